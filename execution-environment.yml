@@ -9,7 +9,7 @@ dependencies:
   python_interpreter:
     package_system: python3
   ansible_core:
-    package_pip: ansible-core>=2.19
+    package_pip: ansible-core>=2.19,<2.23
   ansible_runner:
     package_pip: ansible-runner
   galaxy: requirements.yml

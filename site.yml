@@ -1,5 +1,8 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
+- name: Keep the PCs awake
+  ansible.builtin.import_playbook: playbooks/awake.yml
+
 - name: Download everything once, where the inventory has a mirror
   ansible.builtin.import_playbook: playbooks/mirror.yml
 

@@ -17,12 +17,31 @@
         msg: Set gpulab_mirror_address for {{ inventory_hostname }} to the address at which the PCs reach it.
       when: gpulab_mirror_url is search('//(localhost|127\\.)') and gpulab_mirror_address is not defined
 
-    - name: Fill and serve the mirror
-      ansible.builtin.include_role:
-        name: mirror
-      vars:
-        mirror_manifest: "{{ playbook_dir }}/files/mirror.json"
-        mirror_hosts: "{{ groups.all | map('extract', hostvars) | gpulab_addresses }}"
-        mirror_listen: "{{ hostvars[inventory_hostname] | gpulab_url_of | urlsplit('port') }}"
-        mirror_lab_folder: "{{ gpulab_folder }}"
-        mirror_network: "{{ gpulab_network }}"
+    - name: Set it up, with the host kept awake
+      block:
+        - name: Hold off sleep
+          ansible.builtin.import_role:
+            name: awake
+            rolespec_validate: false
+
+        - name: Fill and serve the mirror
+          ansible.builtin.include_role:
+            name: mirror
+          vars:
+            mirror_manifest: "{{ playbook_dir }}/files/mirror.json"
+            mirror_hosts: "{{ groups.all | map('extract', hostvars) | gpulab_addresses }}"
+            mirror_listen: "{{ hostvars[inventory_hostname] | gpulab_url_of | urlsplit('port') }}"
+            mirror_lab_folder: "{{ gpulab_folder }}"
+            mirror_network: "{{ gpulab_network }}"
+
+        - name: Note that all went well
+          ansible.builtin.set_fact:
+            __gpulab_mirror_is_done: true
+      always:
+        - name: Stop holding off sleep
+          ansible.builtin.import_role:
+            name: awake
+            tasks_from: release
+            rolespec_validate: false
+          vars:
+            awake_work_is_done: "{{ __gpulab_mirror_is_done | default(false) }}"

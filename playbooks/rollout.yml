@@ -1,6 +1,9 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
 # site.yml for the group `canary`, or for the pattern in gpulab_canary, and only then for the others.
+- name: Keep the PCs awake
+  ansible.builtin.import_playbook: awake.yml
+
 - name: Download everything once, where the inventory has a mirror
   ansible.builtin.import_playbook: mirror.yml
 

@@ -9,12 +9,28 @@
     gpulab_uses_patterns: true
   environment: "{{ gpulab_task_environment }}"
   tasks:
-    - name: Verify a host
-      ansible.builtin.include_role:
-        name: verify
-      vars:
-        verify_environments: "{{ gpulab_here }}"
-        verify_device_ids: "{{ gpulab_gpus.device_ids }}"
-        verify_lab_folder: "{{ gpulab_prefix_start }}"
-        verify_windows_rules: "{{ gpulab_windows | combine(gpulab_gpus) }}"
-      when: (gpulab_here | length > 0 or verify_python | default('') | length > 0) and not ansible_check_mode
+    - name: Verify, with the PC kept awake
+      block:
+        - name: Hold off sleep
+          ansible.builtin.import_role:
+            name: awake
+            rolespec_validate: false
+          become: "{{ not gpulab_on_windows }}"
+          when: gpulab_can_be_held
+
+        - name: Verify a host
+          ansible.builtin.include_role:
+            name: verify
+          vars:
+            verify_environments: "{{ gpulab_here }}"
+            verify_device_ids: "{{ gpulab_gpus.device_ids }}"
+            verify_lab_folder: "{{ gpulab_prefix_start }}"
+            verify_windows_rules: "{{ gpulab_windows | combine(gpulab_gpus) }}"
+          when: (gpulab_here | length > 0 or verify_python | default('') | length > 0) and not ansible_check_mode
+      always:
+        - name: Stop holding off sleep
+          ansible.builtin.import_role:
+            name: awake
+            tasks_from: release
+            rolespec_validate: false
+          become: "{{ not gpulab_on_windows }}"

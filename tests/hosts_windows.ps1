@@ -69,6 +69,7 @@ function Get-ItemProperty {
     if ($pc.registry.Contains("$Path\$Name")) { @{ $Name = $pc.registry["$Path\$Name"] } } else { Write-Error 'no value' }
 }
 function New-ItemProperty { [CmdletBinding()] param($Path, $Name, $Value, $PropertyType, [switch]$Force) $pc.registry["$Path\$Name"] = $Value }
+function Get-Acl { [CmdletBinding()] param($LiteralPath) [pscustomobject]@{} | Add-Member ScriptMethod GetOwner { $pc.sshOwner } -PassThru }
 function whoami.exe { 'VORDEFINIERT\Benutzer Alias S-1-5-32-545'; if ($pc.administrator) { 'VORDEFINIERT\Administratoren Alias S-1-5-32-544' } }
 function icacls.exe { $pc.icacls = $args; $global:LASTEXITCODE = 0; 'done' }
 

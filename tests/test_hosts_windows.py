@@ -25,6 +25,7 @@ FRESH = {
     "certificates": [],
     "registry": {},
     "firewall": "True",
+    "sshOwner": "S-1-5-18",
     "hostKey": line(HOST_KEY),
 }
 
@@ -135,6 +136,14 @@ def test_ssh_leaves_an_installed_server_alone(script, windows):
     assert pc["rules"].items() > rules.items()
     assert "OpenSSH-Server-In-TCP (Allow) also covers port 22" in said
     assert "ansible_shell_type: powershell" in said
+
+
+def test_ssh_is_not_started_on_a_configuration_that_a_student_has_made(script, windows, tmp_path):
+    (tmp_path / "data/ssh").mkdir(parents=True)
+    file = script("--controller", "192.0.2.10", "--ssh")
+    ((said, pc),) = windows((file, {}), sshOwner="S-1-5-21-1-2-3-1104")
+    assert "belongs to S-1-5-21-1-2-3-1104" in said
+    assert "sshd" not in pc["services"]
 
 
 def test_enroll_adds_an_administrators_key(site, windows, tmp_path):  # noqa: F811

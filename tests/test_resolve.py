@@ -46,6 +46,7 @@ def test_stacks(gpulab, options, expected):
     [
         (f"{NATIVE} --tensorflow 2.16", ["is 2.10.1", "wsl2"]),
         ("debian --tensorflow 2.18 --tensorrt", ["is 2.17.1", "tensorrt: false"]),
+        ("debian --tensorflow 2.10 --tensorrt", ["libnvrtc.so.11.1", "tensorrt: false"]),
         ("debian --tensorflow 2.10 --python 3.12", ["use Python 3.10", "is 2.16.2"]),
         ("debian --tensorflow 2.17 --gpu gtx970", ["Maxwell", "is 2.16.2"]),
         ("debian --gpu K80", ["Kepler", "is 2.14.1"]),
@@ -62,6 +63,12 @@ def test_stacks(gpulab, options, expected):
 def test_what_cannot_work_is_refused_with_the_nearest_that_does(gpulab, options, nearest):
     message = gpulab.refuses("resolve", "--json", "--target", *options.split())
     assert [words for words in nearest if words not in message] == []
+
+
+def test_nobody_is_asked_to_fetch_a_tensorrt_that_cannot_load():
+    assert [file.name for file in stack_of(tensorflow="2.10").downloads] == ["cuda", "cudnn"]
+    own = {"tensorrt": {"file": "downloads/with-nvrtc.tar.gz", "sha256": SHA}}
+    assert stack_of(tensorflow="2.10", tensorrt=True, artifacts=own).tensorrt == "7.2.3.4"
 
 
 def test_every_release_resolves_or_names_one_that_does():

@@ -144,6 +144,9 @@ def _libraries(stack: Stack) -> dict[str, list[str]]:
     }
     if stack.tensorrt:
         names = [name.format(major=major(stack.tensorrt)) for name in cuda.tensorrt_libraries]
+        version = numbers(stack.tensorrt)[:3]
+        if len(version) == 3 and version >= numbers(cuda.tensorrt_builder.since):
+            names.append(cuda.tensorrt_builder.library.format(version=".".join(map(str, version))))
         libraries["tensorrt"] = names
     return libraries
 

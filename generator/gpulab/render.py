@@ -23,6 +23,7 @@ PROJECT = [
     "ansible.cfg",
     "execution-environment.yml",
     "site.yml",
+    "playbooks/awake.yml",
     "playbooks/mirror.yml",
     "playbooks/preflight.yml",
     "playbooks/provision.yml",
@@ -101,7 +102,7 @@ def _mirror_list(entries: list[manifest.Entry]) -> bytes:
 
 def needed_roles(lab: Lab, stacks: Mapping[str, Stack]) -> set[str]:
     """The building blocks that this lab's environments call."""
-    roles = {"verify", "mirror", "linux_remove", "windows_remove"}
+    roles = {"awake", "verify", "mirror", "linux_remove", "windows_remove"}
     for name, stack in stacks.items():
         if stack.target != "debian":
             roles |= {"windows_installer", "windows_environment"}

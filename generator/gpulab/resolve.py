@@ -159,6 +159,18 @@ def _add_tensorrt(stack: Stack, release: Release, env: Environment, target: Targ
     if not asked and (tensorrt.gap or not release.tensorrt_confirmed):
         return
     _check_fit(tensorrt, release.tensorrt)
+    if lacks := next((b.lacks for b in builds if b.sha256 == tensorrt.sha256), None):
+        cause = f"{tensorrt.title} needs {lacks}, which CUDA {stack.cuda} does not have"
+        if env.tensorrt:
+            fix = (
+                "Set `tensorrt: false`, or use TensorFlow 2.12 to 2.17. Or add that library to the "
+                "tar's lib folder, and give your own tar under `artifacts: tensorrt:`."
+            )
+            raise SettingError("tensorrt", cause, fix)
+        stack.reasons["tensorrt"] = f"left out: {cause}"
+        if asked:
+            stack.warnings.append(f"{cause}, so it is left out")
+        return
     if not release.tensorrt_confirmed:
         stack.warnings.append(f"which TensorRT TensorFlow {release.series} opens is unconfirmed")
     stack.tensorrt = tensorrt.version

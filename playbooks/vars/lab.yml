@@ -28,6 +28,8 @@ gpulab_prefixes:
 # The environments of the current host.
 gpulab_here: "{{ gpulab_environments | gpulab_only(gpulab_assigned) | gpulab_from(gpulab_mirror_url) }}"
 gpulab_targets: "{{ gpulab_environments | gpulab_only(gpulab_assigned) | map(attribute='target') }}"
+# Holding off sleep needs an administrator's rights, which only an environment for all users is given.
+gpulab_can_be_held: "{{ 'system' in gpulab_environments | gpulab_only(gpulab_assigned) | map(attribute='scope') }}"
 # One expression for all, since Ansible compiles each anew at every use.
 gpulab_assigned: >-
   {{ gpulab_patterns | gpulab_select(inventory_hostname, group_names, groups, hostvars)
@@ -206,6 +208,7 @@ gpulab_environments:
       add:
         - Microsoft.VisualStudio.Workload.VCTools
         - Microsoft.VisualStudio.Component.VC.Tools.x86.x64
+        - Microsoft.VisualStudio.Component.Windows10SDK.19041
   deep-learning:
     name: deep-learning
     target: wsl2
@@ -358,6 +361,7 @@ gpulab_environments:
       tensorrt:
         - libnvinfer.so.8
         - libnvinfer_plugin.so.8
+        - libnvinfer_builder_resource.so.8.6.1
     driver:
       min: 525.60.13
       paired: 535.104.05
@@ -476,6 +480,7 @@ gpulab_linux:
         - contrib
         - non-free
       headers: linux-headers-amd64
+      modeset: false
       drivers:
         - version: '535'
           module: proprietary
@@ -484,6 +489,7 @@ gpulab_linux:
             - nvidia-kernel-dkms
             - libcuda1
             - nvidia-smi
+          prebuilt: null
         - version: 470.256.02
           module: proprietary
           packages:
@@ -491,6 +497,7 @@ gpulab_linux:
             - nvidia-tesla-470-kernel-dkms
             - libnvidia-tesla-470-cuda1
             - nvidia-tesla-470-smi
+          prebuilt: null
     debian 12:
       signing:
         key: /var/lib/dkms/mok.key
@@ -501,6 +508,7 @@ gpulab_linux:
         - non-free
         - non-free-firmware
       headers: linux-headers-amd64
+      modeset: false
       drivers:
         - version: '535'
           module: proprietary
@@ -509,6 +517,7 @@ gpulab_linux:
             - nvidia-kernel-dkms
             - libcuda1
             - nvidia-smi
+          prebuilt: null
         - version: 470.256.02
           module: proprietary
           packages:
@@ -516,6 +525,7 @@ gpulab_linux:
             - nvidia-tesla-470-kernel-dkms
             - libnvidia-tesla-470-cuda1
             - nvidia-tesla-470-smi
+          prebuilt: null
     debian 13:
       signing:
         key: /var/lib/dkms/mok.key
@@ -526,6 +536,7 @@ gpulab_linux:
         - non-free
         - non-free-firmware
       headers: linux-headers-amd64
+      modeset: true
       drivers:
         - version: '550'
           module: proprietary
@@ -534,6 +545,8 @@ gpulab_linux:
             - nvidia-kernel-dkms
             - libcuda1
             - nvidia-smi
+            - nvidia-suspend-common
+          prebuilt: null
     ubuntu 22.04:
       signing:
         key: /var/lib/shim-signed/mok/MOK.priv
@@ -542,17 +555,20 @@ gpulab_linux:
       components:
         - restricted
       headers: linux-headers-generic
+      modeset: false
       drivers:
         - version: '580'
           module: proprietary
           packages:
             - nvidia-driver-580
             - nvidia-dkms-580
+          prebuilt: linux-modules-nvidia-580
         - version: '580'
           module: open
           packages:
             - nvidia-driver-580-open
             - nvidia-dkms-580-open
+          prebuilt: linux-modules-nvidia-580-open
     ubuntu 24.04:
       signing:
         key: /var/lib/shim-signed/mok/MOK.priv
@@ -561,22 +577,31 @@ gpulab_linux:
       components:
         - restricted
       headers: linux-headers-generic
+      modeset: false
       drivers:
         - version: '580'
           module: proprietary
           packages:
             - nvidia-driver-580
             - nvidia-dkms-580
+          prebuilt: linux-modules-nvidia-580
         - version: '580'
           module: open
           packages:
             - nvidia-driver-580-open
             - nvidia-dkms-580-open
+          prebuilt: linux-modules-nvidia-580-open
   refused:
     debian 10: 'Debian 10 (buster) is archived, and its Python 3.7 is too old for Ansible. Upgrade the PC to Debian 11, 12 or 13: gpulab serves
       the same stack there, such as TensorFlow 2.1 on Python 3.7.'
-  runfile_module_choice_from: 560
-  checker_id: 7fa662b7e317
+  newer_runfiles:
+    from_branch: 560
+    flags:
+      - --skip-module-load
+      - --allow-installation-with-running-driver
+  newest_kernels:
+    '470': '6.9'
+  checker_id: 728760e4fd1a
   runfiles:
     - name: nvidia-driver-580
       version: 580.173.02
@@ -611,6 +636,7 @@ gpulab_windows:
         reboot:
           - 1
       reboots: true
+      minutes: 60
       disk_gb: 4
     vc-redist:
       arguments:
@@ -621,12 +647,12 @@ gpulab_windows:
         success:
           - 1638
       reboots: false
+      minutes: 30
       disk_gb: 1
     visual-studio:
       arguments:
         - --quiet
         - --wait
-        - --nocache
         - --norestart
       exit_codes:
         busy:
@@ -634,7 +660,8 @@ gpulab_windows:
           - 1003
           - 8006
       reboots: false
-      disk_gb: 12
+      minutes: 360
+      disk_gb: 16
     cuda:
       arguments:
         - -s
@@ -643,6 +670,7 @@ gpulab_windows:
         - -loglevel:6
       exit_codes: {}
       reboots: false
+      minutes: 120
       disk_gb: 10
     cuda-patch:
       arguments:
@@ -650,6 +678,7 @@ gpulab_windows:
         - -n
       exit_codes: {}
       reboots: false
+      minutes: 30
       disk_gb: 1
     python:
       arguments:
@@ -661,6 +690,7 @@ gpulab_windows:
         - Shortcuts=0
       exit_codes: {}
       reboots: false
+      minutes: 30
       disk_gb: 1
     wsl-feature:
       arguments:
@@ -669,6 +699,7 @@ gpulab_windows:
         - /enable-feature
       exit_codes: {}
       reboots: false
+      minutes: 60
       disk_gb: 1
     wsl-msi:
       arguments:
@@ -678,6 +709,7 @@ gpulab_windows:
         - '{logs}\wsl.log'
       exit_codes: {}
       reboots: false
+      minutes: 30
       disk_gb: 1
     wsl-online:
       arguments:
@@ -685,12 +717,14 @@ gpulab_windows:
         - --no-distribution
       exit_codes: {}
       reboots: false
+      minutes: 180
       disk_gb: 1
     wsl-update:
       arguments:
         - --update
       exit_codes: {}
       reboots: false
+      minutes: 180
       disk_gb: 1
     python-uninstall:
       arguments:
@@ -698,6 +732,7 @@ gpulab_windows:
         - /quiet
       exit_codes: {}
       reboots: false
+      minutes: 30
       disk_gb: 0
     visual-studio-uninstall:
       arguments:
@@ -712,8 +747,10 @@ gpulab_windows:
           - 1003
           - 8006
       reboots: false
+      minutes: 120
       disk_gb: 0
   vs_setup: Microsoft Visual Studio\Installer\setup.exe
+  vs_folder: Microsoft Visual Studio\2019
   python_repair_arguments:
     - /repair
     - /quiet
@@ -728,6 +765,10 @@ gpulab_windows:
       - vmmemWSL
   wsl:
     oldest_build: 19044
+    windows_10_update:
+      name: KB5020030
+      build: 19045
+      revision: 2311
     oldest_version: 2.4.4
     features:
       - name: VirtualMachinePlatform
@@ -770,4 +811,4 @@ gpulab_windows:
       sha256: null
       url: null
       size: null
-  checker_id: 7fa662b7e317
+  checker_id: 728760e4fd1a

@@ -17,8 +17,8 @@ PACKAGE = Path(__file__).resolve().parents[1] / "module_utils/gpulab_host"
 # What the probe imports. Ansible loads this file once, before it forks for each host.
 PARTS = (
     "activity added_files cuda_query disk_space driver_api driver_plan file_list files hardware "
-    "kernel layout leftovers machine network network_files owned plan probe refusals scripts "
-    "secure_boot shadows trees"
+    "kernel layout leftovers limits machine module_info network network_files new_driver owned "
+    "permissions plan probe refusals scripts secure_boot shadows trees"
 )
 SOURCES = {f"gpulab_host.{name}": (PACKAGE / f"{name}.py").read_text() for name in PARTS.split()}
 SOURCES.update(gpulab_host=(PACKAGE / "__init__.py").read_text())

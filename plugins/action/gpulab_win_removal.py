@@ -38,13 +38,13 @@ class ActionModule(OwnerAction):
         if host.is_prefix():
             host = probe(asked | removal.further_questions(host, name))
         probes = [
-            (
-                {**owner, "connection": self._connection.ansible_name},
-                checked(self.as_owner(owner, task_vars, step="probe"))["account"],
-            )
+            (owner, checked(self.as_owner(owner, task_vars, step="probe"))["account"])
             for owner in wsl.owners(host, distribution)
         ]
+        in_wsl = wsl.plan_removal(host, probes, name, distribution)
+        if in_wsl["inside"]:
+            in_wsl["inside"] = self.way_inside(in_wsl["inside"], rules)
         return {
             "windows": asdict(removal.plan_removal(host, name)),
-            "wsl": wsl.plan_removal(host, probes, name, distribution),
+            "wsl": in_wsl,
         }

@@ -16,11 +16,9 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "module_utils"))
 from gpulab_host import Data
 from gpulab_host.checks import report_of
 from gpulab_host.findings import task_result
+from gpulab_host.limits import CHECKER_PROCESSES
 from gpulab_windows.layout import Layout
 from gpulab_windows.machine import facts_of, machine_of
-
-# The checker limits each of its own processes. This bounds the checker, in multiples of that.
-PROCESSES = 12
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -45,7 +43,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             python=subject["command"],
             checker=self._task.args["checker"],
             job=json.dumps({**job, "environment": subject}),
-            timeout=int(job["timeout"]) * PROCESSES,
+            timeout=int(job["timeout"]) * CHECKER_PROCESSES,
         )
         report = report_of(done["output"], done["errors"], done["status"])
         return task_result({env["name"] if env else "python": report})

@@ -49,7 +49,7 @@ class ActionModule(OwnerAction):
         found = checked(machine)["found"]
         account = checked(self.as_owner(owner, task_vars, step="probe", texts=texts))["account"]
         plan = make_plan(envs, found, account, rules, variables, lab_network, bool(keep))
-        plan["owner"]["connection"] = self._connection.ansible_name
+        plan["owner"] = self.way_inside(plan["owner"], rules)
         return plan
 
 

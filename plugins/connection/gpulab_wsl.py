@@ -1,6 +1,7 @@
 """Reaches a WSL distribution through its Windows host's own connection and wsl.exe."""
 
 import base64
+import json
 import shlex
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from ansible.template import Templar
 sys.path.append(str(Path(__file__).resolve().parents[1] / "module_utils"))
 
 from gpulab_wsl2.owner import OwnerAction
+from gpulab_wsl2.platform import status_of
 
 DOCUMENTATION = """
 name: gpulab_wsl
@@ -25,7 +27,7 @@ description:
   - It is always root, so become is ignored.
 options:
   owner:
-    description: From gpulab_wsl_plan. The distribution, its account and the host's connection.
+    description: From gpulab_wsl_plan. The distribution, its account, the host's connection and WSL's rules.
     type: dict
     required: true
     vars: [{name: gpulab_wsl_owner}]
@@ -88,12 +90,20 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         self._connect()
         assert self._windows
         stdin = base64.b64encode(in_data or b"").decode()
+        owner = self.get_option("owner")
         result = self._windows.as_owner(
-            self.get_option("owner"), self._variables, step="exec", command=cmd, stdin=stdin
+            owner, self._variables, step="exec", command=cmd, stdin=stdin
         )
         if result.get("failed"):
             # Not what a dead module printed: that may quote the command, with its passwords.
-            raise AnsibleError(result.get("msg", "wsl.exe failed"))
+            message, state = status_of(result.get("msg", "wsl.exe failed"), owner["rules"])
+            # As a module's own failure, since an exception cannot carry the host's status.
+            failure = {
+                "failed": True,
+                "msg": message,
+                "gpulab_status": result.get("gpulab_status", state),
+            }
+            return 1, json.dumps(failure).encode(), message.encode()
         status, output, errors = result["run"]
         return status, output.encode(), errors.encode()
 

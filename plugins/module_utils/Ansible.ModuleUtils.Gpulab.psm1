@@ -2,9 +2,10 @@
 
 #AnsibleRequires -CSharpUtil Ansible.Gpulab
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.ArgvParser
-#AnsibleRequires -PowerShell Ansible.ModuleUtils.CommandUtil
+#AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabProcess
 
 $script:EnvironmentKey = 'SYSTEM\CurrentControlSet\Control\Session Manager\Environment'
+$script:RenameSeconds = 5
 
 function Get-LongPath([string]$Path) {
     # TensorFlow's headers lie deeper than 260 characters.
@@ -19,6 +20,27 @@ function Add-Parent([string]$Path) {
     $null = [IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName($Path))
 }
 
+function Invoke-Rename([scriptblock]$Rename) {
+    # An antivirus program holds a new file for a moment, and Windows refuses to rename it meanwhile.
+    $clock = [Diagnostics.Stopwatch]::StartNew()
+    while ($true) {
+        try { return & $Rename }
+        catch [IO.IOException], [UnauthorizedAccessException], [ComponentModel.Win32Exception] {
+            if ($clock.Elapsed.TotalSeconds -gt $script:RenameSeconds) { throw }
+            Start-Sleep -Milliseconds 200
+        }
+    }
+}
+
+function Move-File([string]$From, [string]$To) {
+    # Over the old file, in one step.
+    Invoke-Rename { [Ansible.Gpulab.Native]::Replace($From, $To) }
+}
+
+function Move-Folder([string]$From, [string]$To) {
+    Invoke-Rename { [IO.Directory]::Move($From, $To) }
+}
+
 function Write-Text([string]$Path, [string]$Text) {
     # Whole or not at all, and not through a hard link into uv's cache.
     Add-Parent $Path
@@ -29,7 +51,7 @@ function Write-Text([string]$Path, [string]$Text) {
         $file.Flush($true)
     }
     finally { $file.Dispose() }
-    try { [Ansible.Gpulab.Native]::Replace("$Path.new", $Path) }
+    try { Move-File "$Path.new" $Path }
     catch [ComponentModel.Win32Exception] {
         # A file that is open, as a launcher may be, can only be written over.
         [IO.File]::WriteAllBytes($Path, $bytes)
@@ -71,40 +93,20 @@ function Test-RebootPending([string]$Record) {
     [IO.File]::GetLastWriteTimeUtc($Record) -gt $started.ToUniversalTime()
 }
 
-function Invoke-Program([string[]]$Arguments, [string]$Folder, [hashtable]$Variables = @{}) {
-    # Temporary files go to $Folder: its path is ASCII whatever the account's name, and
-    # whatever is moved out of it has gpulab's permissions.
+function Invoke-Program([string[]]$Arguments, [string]$Folder, [double]$Seconds, [hashtable]$Variables = @{}) {
+    # As Invoke-Limited, and `said` has both outputs. Temporary files go to $Folder: its path is ASCII
+    # whatever the account's name, and whatever is moved out of it has gpulab's permissions.
     $null = [IO.Directory]::CreateDirectory($Folder)
-    $all = @{}
-    foreach ($source in [Environment]::GetEnvironmentVariables(), $Variables, @{ TEMP = $Folder; TMP = $Folder }) {
-        foreach ($name in $source.Keys) { $all[$name] = $source[$name] }
-    }
-    $result = Run-Command -command (Argv-ToString -arguments $Arguments) -working_directory $Folder -environment $all
-    $result.output = "$($result.stdout)`n$($result.stderr)"
-    $result
+    $all = $Variables.Clone()
+    $all.TEMP = $all.TMP = $Folder
+    $words = @($Arguments | Select-Object -Skip 1)
+    $run = Invoke-Limited $Arguments[0] (Argv-ToString -arguments $words) $Folder $Seconds $all
+    $run.said = "$($run.output)`n$($run.errors)"
+    $run
 }
 
-function Invoke-Limited([string]$Program, [string]$Arguments, [string]$Folder, [int]$Seconds, [hashtable]$Variables = @{}) {
-    # Returns output, errors and status, which is null after the time limit. An empty variable is taken away.
-    $start = New-Object Diagnostics.ProcessStartInfo $Program, $Arguments
-    $start.WorkingDirectory = $Folder
-    $start.UseShellExecute = $false
-    $start.RedirectStandardInput = $start.RedirectStandardOutput = $start.RedirectStandardError = $true
-    foreach ($name in $Variables.Keys) {
-        if ($Variables[$name]) { $start.EnvironmentVariables[$name] = $Variables[$name] }
-        else { $start.EnvironmentVariables.Remove($name) }
-    }
-    $process = [Diagnostics.Process]::Start($start)
-    $process.StandardInput.Close()
-    $readers = @{ output = $process.StandardOutput.ReadToEndAsync(); errors = $process.StandardError.ReadToEndAsync() }
-    $result = @{ status = $null }
-    if ($process.WaitForExit($Seconds * 1000)) { $result.status = $process.ExitCode }
-    else { $null = & "$env:SystemRoot\System32\taskkill.exe" /F /T /PID $process.Id }
-    foreach ($name in $readers.Keys) {
-        # A process that is stuck in the driver may never close its pipes.
-        $result[$name] = if ($readers[$name].Wait(10000)) { $readers[$name].Result } else { '' }
-    }
-    $result
+function Get-Ending($Run) {
+    if ($null -eq $Run.status) { "stopped after $(Format-Time $Run.waited)" } else { "exit code $($Run.status)" }
 }
 
 function Get-Tail([string]$Text) {

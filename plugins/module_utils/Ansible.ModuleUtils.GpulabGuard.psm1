@@ -1,6 +1,12 @@
 # Keeps a change from harming another run, or a program that somebody runs. Windows PowerShell 5.1.
 
+#AnsibleRequires -CSharpUtil Ansible.Gpulab
+
 $script:WaitMinutes = 60
+# Only administrators can make a file there. Any account could take a named mutex.
+$script:LockFile = "$env:SystemRoot\Logs\gpulab.lock"
+# ERROR_SHARING_VIOLATION
+$script:FileIsOpen = 0x80070020
 # ERROR_HANDLE_DISK_FULL and ERROR_DISK_FULL
 $script:DiskFull = 0x80070027, 0x80070070
 
@@ -9,34 +15,47 @@ function Stop-Host($Module, [string]$Status, [string]$Message) {
     $Module.FailJson($Message)
 }
 
-function Wait-Lock($Module) {
-    # A mutex leaves no file, and Windows frees it however its holder ends.
-    $deadline = [DateTime]::UtcNow.AddMinutes($script:WaitMinutes)
-    while ([DateTime]::UtcNow -lt $deadline) {
-        try {
-            $mutex = [Threading.Mutex]::new($false, 'Global\gpulab')
-            if ($mutex.WaitOne(5000)) { return $mutex }
-            $mutex.Dispose()
-        }
-        catch [Threading.AbandonedMutexException] { return $mutex }
-        # Another account holds it.
-        catch [UnauthorizedAccessException] { Start-Sleep -Seconds 1 }
+function Open-Lock {
+    # Windows deletes the file however its holder ends. An account without privileges changes nothing
+    # that others share, so it only waits until the file is gone or free.
+    $identity = [Security.Principal.WindowsPrincipal][Security.Principal.WindowsIdentity]::GetCurrent()
+    if ($identity.IsInRole([Security.Principal.WindowsBuiltInRole]::Administrator)) {
+        $null = [IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName($script:LockFile))
+        return [IO.FileStream]::new($script:LockFile, 'OpenOrCreate', 'Write', 'None', 1, [IO.FileOptions]::DeleteOnClose)
     }
-    Stop-Host $Module busy "Another run of gpulab has held this PC for $script:WaitMinutes minutes."
+    try { [IO.File]::OpenRead($script:LockFile).Dispose() }
+    catch [IO.FileNotFoundException], [IO.DirectoryNotFoundException], [UnauthorizedAccessException] { return }
+}
+
+function Wait-Lock($Module) {
+    $clock = [Diagnostics.Stopwatch]::StartNew()
+    while ($clock.Elapsed.TotalMinutes -lt $script:WaitMinutes) {
+        try { return Open-Lock }
+        catch {
+            # Access is denied while the last holder's file is being deleted.
+            $cause = $_.Exception.GetBaseException()
+            if ($cause.HResult -ne $script:FileIsOpen -and $cause -isnot [UnauthorizedAccessException]) { throw }
+            Start-Sleep -Milliseconds 500
+        }
+    }
+    Stop-Host $Module busy "Another run of gpulab, or some other program, has kept $script:LockFile open for $script:WaitMinutes minutes."
 }
 
 function Invoke-Exclusive($Module, [string]$Failure, [scriptblock]$Work) {
     # Does the work under the host's one lock. Whatever it throws ends the module, after $Failure.
-    $mutex = Wait-Lock $Module
-    try { $null = & $Work }
+    [Ansible.Gpulab.Native]::StayAwake()
+    $heldLock = $null
+    try {
+        $heldLock = Wait-Lock $Module
+        $null = & $Work
+    }
     catch {
         $cause = $_.Exception.GetBaseException()
         if ($cause.HResult -in $script:DiskFull) { Stop-Host $Module needs-visit "${Failure}: the disk is full. Free some space." }
         $Module.FailJson("${Failure}: $($cause.Message)")
     }
     finally {
-        $mutex.ReleaseMutex()
-        $mutex.Dispose()
+        if ($heldLock) { $heldLock.Dispose() }
     }
 }
 

@@ -64,8 +64,8 @@ function Move-Aside([string]$Path, [string]$To) {
     $free, $number = $To, 1
     while (Test-Present $free) { $free = "$To.$((++$number))" }
     Add-Parent (Get-LongPath $free)
-    if ([IO.File]::Exists((Get-LongPath $Path))) { [IO.File]::Move((Get-LongPath $Path), (Get-LongPath $free)) }
-    else { [IO.Directory]::Move((Get-LongPath $Path), (Get-LongPath $free)) }
+    if ([IO.File]::Exists((Get-LongPath $Path))) { Invoke-Rename { [IO.File]::Move((Get-LongPath $Path), (Get-LongPath $free)) } }
+    else { Move-Folder (Get-LongPath $Path) (Get-LongPath $free) }
 }
 
 function Move-Added([Collections.IDictionary]$Tree) {
@@ -113,7 +113,7 @@ function Move-ToTrash([string]$Path) {
     # Returns its new name. That lies beside it, and so on the same disk.
     $trash = "$([IO.Path]::GetDirectoryName($Path))\.trash-$([guid]::NewGuid().ToString('N').Substring(0, 8))"
     Add-Claim $trash
-    [IO.Directory]::Move($Path, $trash)
+    Move-Folder $Path $trash
     Remove-Claim $Path
     $trash
 }

@@ -1,5 +1,12 @@
 # One Windows account's side of WSL, for the playbook and for the Start-menu entry alike.
-# It needs nothing of Ansible's and no privileges. Windows PowerShell 5.1.
+# It needs no privileges, and of the other modules only GpulabProcess. Windows PowerShell 5.1.
+
+#AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabProcess
+
+# For a question to wsl.exe, and for work on a whole distribution.
+$script:QuestionSeconds, $script:CopySeconds = 600, 7200
+# The states in which an import or a removal leaves a distribution when it is cut off.
+$script:Unfinished = 'Installing', 'Uninstalling'
 
 function Get-WslProgram {
     # The one in System32 does not start from a remote logon.
@@ -8,40 +15,57 @@ function Get-WslProgram {
 
 function Get-WslFolder([string]$Name) { "$env:LOCALAPPDATA\gpulab\$Name" }
 
-function Start-Wsl([string[]]$Arguments, [switch]$Capture) {
-    $start = New-Object Diagnostics.ProcessStartInfo (Get-WslProgram)
+function Join-WslArgument([string[]]$Arguments) {
     # wsl.exe would take the quotes around a flag or a name for part of it. No argument holds one.
-    $start.Arguments = ($Arguments | ForEach-Object { if ($_ -match '\s') { "`"$_`"" } else { $_ } }) -join ' '
-    $start.UseShellExecute = $false
-    $start.EnvironmentVariables['WSL_UTF8'] = '1'
-    if ($Capture) {
-        $start.RedirectStandardInput = $start.RedirectStandardOutput = $start.RedirectStandardError = $true
-        $start.StandardOutputEncoding = $start.StandardErrorEncoding = [Text.Encoding]::UTF8
-    }
-    [Diagnostics.Process]::Start($start)
+    ($Arguments | ForEach-Object { if ($_ -match '\s') { "`"$_`"" } else { $_ } }) -join ' '
 }
 
-function Invoke-Wsl([string[]]$Arguments, [switch]$Show) {
-    # Returns the output, or with -Show leaves it and wsl.exe's progress bar on the console.
-    $process = Start-Wsl $Arguments -Capture:(-not $Show)
-    $output = ''
-    if (-not $Show) {
-        $process.StandardInput.Close()
-        $null = $process.StandardError.ReadToEndAsync() # only warnings: its errors are in the output
-        $output = $process.StandardOutput.ReadToEnd().Trim()
-    }
-    $process.WaitForExit()
-    if ($process.ExitCode) { throw "wsl.exe $($Arguments[0]) failed with exit code $($process.ExitCode). $output" }
+function Start-Wsl([string[]]$Arguments) {
+    # With its output, and wsl.exe's progress bar, on the console.
+    Start-Program (Get-WslProgram) (Join-WslArgument $Arguments) '' @{ WSL_UTF8 = '1' }
+}
+
+function Invoke-Wsl([string[]]$Arguments, [switch]$Show, [switch]$Copies, [switch]$AnyExitCode) {
+    # Returns the output, unless -Show leaves it on the console. Its errors are in the output too.
+    $seconds = if ($Copies) { $script:CopySeconds } else { $script:QuestionSeconds }
+    $run = if ($Show) { @{ status = Wait-Program (Start-Wsl $Arguments) $seconds; output = '' } }
+    else { Invoke-Limited (Get-WslProgram) (Join-WslArgument $Arguments) '' $seconds @{ WSL_UTF8 = '1' } }
+    $output = $run.output.Trim()
+    if ($null -eq $run.status) { throw "wsl.exe $($Arguments[0]) did not end within $(Format-Time $seconds), and was stopped. Restart the PC. $output" }
+    if ($run.status -and -not $AnyExitCode) { throw "wsl.exe $($Arguments[0]) failed with exit code $($run.status). $output" }
     $output
 }
 
-function Get-Distribution([string]$Name) {
+function Get-DistributionState([string]$Name) {
+    # Nothing, or a word such as Stopped or Installing, which is English in every language.
     # Without --quiet, an empty list is an error.
-    $listed = $Name -in ((Invoke-Wsl '--list', '--quiet') -split '\r?\n')
-    $disk = "$(Get-WslFolder $Name)\ext4.vhdx"
-    if ($listed -eq [IO.File]::Exists($disk)) { return $listed }
-    if ($listed) { throw "$env:USERNAME has a distribution named $Name that gpulab did not make. It was left alone." }
+    if ($Name -notin ((Invoke-Wsl '--list', '--all', '--quiet') -split '\r?\n')) { return }
+    [regex]::Match((Invoke-Wsl '--list', '--all', '--verbose'), "(?im)^[* ] +$([regex]::Escape($Name)) +(\w+)").Groups[1].Value
+}
+
+function Get-Distribution([string]$Name) {
+    # Whether it is there and whole.
+    $state, $disk = (Get-DistributionState $Name), "$(Get-WslFolder $Name)\ext4.vhdx"
+    if ($state -in $script:Unfinished) { return $false }
+    if ([bool]$state -eq [IO.File]::Exists($disk)) { return [bool]$state }
+    if ($state) { throw "$env:USERNAME has a distribution named $Name that gpulab did not make. It was left alone." }
     throw "$disk is not registered, and may hold somebody's files. Register it: wsl --import-in-place $Name `"$disk`""
+}
+
+function Unregister-Distribution([string]$Name) {
+    # A WSL whose help has --force there asks for confirmation, and cancels where nobody can answer.
+    $help = [regex]::Match((Invoke-Wsl '--help' -AnyExitCode), '(?ms)^( *)--unregister\b.*?(?=^\1-|\z)').Value
+    $arguments = @('--unregister', $Name)
+    if ($help.Contains('--force')) { $arguments += '--force' }
+    $said = Invoke-Wsl $arguments
+    if (Get-DistributionState $Name) { throw "$Name is still registered after wsl.exe --unregister. $said" }
+}
+
+function Remove-UnfinishedDistribution([string]$Name) {
+    # It holds nobody's files, but WSL refuses a new import of its name.
+    if ((Get-DistributionState $Name) -notin $script:Unfinished) { return }
+    try { Unregister-Distribution $Name }
+    catch { throw "WSL may still be making $Name in another window. Wait until that has ended, then try again. $_" }
 }
 
 function Test-Running([string]$Name) {
@@ -49,9 +73,12 @@ function Test-Running([string]$Name) {
 }
 
 function Import-Distribution([string]$Name, [string]$Image, [switch]$Show) {
+    Remove-UnfinishedDistribution $Name
+    # Otherwise an account's first import opens WSL's welcome window.
+    [Microsoft.Win32.Registry]::SetValue('HKEY_CURRENT_USER\Software\Microsoft\Windows\CurrentVersion\Lxss', 'OOBEComplete', 1)
     # wsl.exe makes only the last folder.
     $folder = [IO.Directory]::CreateDirectory((Get-WslFolder $Name)).FullName
-    $null = Invoke-Wsl '--import', $Name, $folder, $Image, '--version', '2' -Show:$Show
+    $null = Invoke-Wsl '--import', $Name, $folder, $Image, '--version', '2' -Show:$Show -Copies
 }
 
 function Update-WslConfig([string]$Memory, [switch]$Check) {

@@ -8,6 +8,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.gpulab_host import trees
+from ansible.module_utils.gpulab_host.permissions import check_closed
 from ansible.module_utils.gpulab_host.run import finish
 
 DOCUMENTATION = """
@@ -16,17 +17,25 @@ short_description: Make a prefix and its marker
 description: One call, since each costs half a second.
 options:
   marker: {description: The plan's marker with its path and content., type: dict, required: true}
+  for_all_users: {description: Refuse a folder that a student could change., type: bool, default: false}
 """
 
 
 def main() -> None:
-    module = AnsibleModule({"marker": {"type": "dict", "required": True}})
+    module = AnsibleModule(
+        {
+            "marker": {"type": "dict", "required": True},
+            "for_all_users": {"type": "bool", "default": False},
+        }
+    )
     marker = module.params["marker"]
 
     def work() -> dict[str, Any]:
         path = Path(marker["path"])
         path.parent.mkdir(parents=True, exist_ok=True)
         path.parent.chmod(0o755)
+        if module.params["for_all_users"]:
+            check_closed(path.parent)  # Somebody may have made it since the probe.
         with trees.exclusive(path.parent):
             trees.write(path, json.dumps(marker["content"]))
         return {"changed": True}

@@ -4,6 +4,7 @@
 #AnsibleRequires -CSharpUtil Ansible.Basic
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.Gpulab
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabGuard
+#AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabProcess
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabTrees
 
 $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
@@ -15,6 +16,8 @@ $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
             proxy_user = @{ type = 'str' }
             proxy_password = @{ type = 'str'; no_log = $true }
         }
+        # The arguments are too long for an entry in Windows' event log.
+        no_log = $true
     })
 $step = $module.Params.step
 # ERROR_HANDLE_DISK_FULL and ERROR_DISK_FULL as uv and Python show them, in any language
@@ -62,13 +65,13 @@ function Invoke-Each($Commands) {
     # A folder needs no proxy, and Python 3.6's own pip fails on one while no_proxy names anything.
     if ($env:PIP_INDEX_URL -like 'file:*') { $variables.no_proxy = '' }
     foreach ($command in $Commands) {
-        $run = Invoke-Program $command.argv $step.scratch $variables
-        if (-not $run.rc -or -not $command.failure) { continue }
-        if ($run.output -match $diskFull) {
+        $run = Invoke-Program $command.argv $step.scratch $command.seconds $variables
+        if ($run.status -eq 0 -or ($command.any_exit_code -and $null -ne $run.status)) { continue }
+        if ($run.said -match $diskFull) {
             $module.Result.gpulab_status = 'needs-visit'
             Clear-Cache
         }
-        $module.FailJson("$($command.failure) (exit code $($run.rc)):`n$(Get-Evidence $run.output)")
+        $module.FailJson("$($command.failure) ($(Get-Ending $run)):`n$(Get-Evidence $run.said)")
     }
 }
 
@@ -79,8 +82,7 @@ function Invoke-Check($Check) {
     # The checker's last line is its report.
     $last = $run.output.Trim().Split("`n")[-1]
     if ($run.status -ne 0 -or -not $last.StartsWith('{')) {
-        $ending = if ($null -eq $run.status) { "no answer within $($Check.seconds) s" } else { "exit code $($run.status)" }
-        $module.FailJson("$($Check.failure). The checker does not run ($ending):`n$(Get-Tail $run.errors)")
+        $module.FailJson("$($Check.failure). The checker does not run ($(Get-Ending $run)):`n$(Get-Tail $run.errors)")
     }
     $report = ConvertFrom-Json $last
     if ($report.status -ne $Check.status) {

@@ -2,7 +2,9 @@
 # Runs the checker with an environment's Python, with a time limit.
 
 #AnsibleRequires -CSharpUtil Ansible.Basic
+#AnsibleRequires -CSharpUtil Ansible.Gpulab
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.Gpulab
+#AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabProcess
 
 $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
         options = @{
@@ -12,8 +14,11 @@ $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
             job = @{ type = 'str'; required = $true }
             timeout = @{ type = 'int'; required = $true }
         }
+        # The arguments are too long for an entry in Windows' event log.
+        no_log = $true
     })
 $asked = $module.Params
+[Ansible.Gpulab.Native]::StayAwake()
 
 $package = [IO.Directory]::CreateDirectory("$($module.Tmpdir)\gpulab_check").FullName
 foreach ($name in $asked.checker.Keys) { [IO.File]::WriteAllText("$package\$name", $asked.checker[$name]) }

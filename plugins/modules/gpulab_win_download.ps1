@@ -92,7 +92,7 @@ function Receive-File {
         }
     }
     Add-Claim $step.dest
-    [Ansible.Gpulab.Native]::Replace($partial, $step.dest)
+    Move-File $partial $step.dest
     Remove-Claim $partial
     $module.Result.changed = $true
 }

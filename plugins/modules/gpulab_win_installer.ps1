@@ -4,6 +4,7 @@
 #AnsibleRequires -CSharpUtil Ansible.Basic
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.Gpulab
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabGuard
+#AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabProcess
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabTrees
 
 $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
@@ -12,10 +13,13 @@ $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
             step = @{ type = 'dict'; required = $true }
             busy_retries = @{ type = 'int'; default = 20 }
             busy_delay = @{ type = 'int'; default = 30 }
+            # In place of the step's own time limit
+            minutes = @{ type = 'float'; default = 0 }
         }
     })
 $step = $module.Params.step
 $codes = $step.exit_codes
+$minutes = if ($module.Params.minutes) { $module.Params.minutes } else { $step.minutes }
 
 function Get-LogTail([datetime]$Since, [string]$Output) {
     $log = Get-ChildItem -LiteralPath $step.logs -Filter *.log -Recurse -File |
@@ -40,15 +44,15 @@ function Invoke-Installer {
     try {
         foreach ($attempt in 0..$module.Params.busy_retries) {
             if ($attempt) { Start-Sleep -Seconds $module.Params.busy_delay }
-            $run = Invoke-Program $step.command $step.logs
-            if ($run.rc -notin $codes.busy) { break }
+            $run = Invoke-Program $step.command $step.logs ($minutes * 60)
+            if ($run.status -notin $codes.busy) { break }
         }
     }
     finally {
         foreach ($name in @($variables.Keys) + @((Get-MachineVariable $step.variables).Keys)) { Set-MachineVariable $name $variables[$name] }
         if (-not $wasCutOff) { [IO.File]::Delete($step.path_record) }
     }
-    if ($run.rc -notin $codes.reboot -and -not $wasPending) { [IO.File]::Delete($step.reboot_record) }
+    if ($null -ne $run.status -and $run.status -notin $codes.reboot -and -not $wasPending) { [IO.File]::Delete($step.reboot_record) }
     $run
 }
 
@@ -63,16 +67,22 @@ Invoke-Exclusive $module "The installer of $($step.title) cannot be run" {
     # First too: what a run that is cut off leaves is still gpulab's to remove.
     $claims = $step.claim -and -not [IO.File]::Exists($step.claim.path)
     if ($claims) { Write-Text $step.claim.path $step.claim.content }
+    $hadFolder = $claims -and [IO.Directory]::Exists($step.claim.folder)
     if ($step.tree.own) { Open-Tree $step.tree }
     $started = (Get-Date).AddSeconds(-2)
     $run = Invoke-Installer
-    $module.Result.exit_code = $run.rc
-    if ($run.rc -notin @($codes.success) + @($codes.reboot)) {
-        if ($claims) { [IO.File]::Delete($step.claim.path) }
-        if ($run.rc -in $codes.busy) {
-            Stop-Host $module busy "The installer of $($step.title) did not run: another installation did not end (exit code $($run.rc))."
+    $module.Result.exit_code = $run.status
+    if ($run.status -notin @($codes.success) + @($codes.reboot)) {
+        # What a failed installer has left is gpulab's too, to repair or to remove.
+        if ($claims -and ($hadFolder -or -not [IO.Directory]::Exists($step.claim.folder))) { [IO.File]::Delete($step.claim.path) }
+        if ($null -eq $run.status) {
+            $advice = 'It may have waited for an answer on the screen. On a slow PC, raise windows_installer_minutes.'
+            Stop-Host $module needs-visit "The installer of $($step.title) did not end within $(Format-Time $run.waited), and was stopped. $advice $(Get-LogTail $started $run.said)"
         }
-        $module.FailJson("The installer of $($step.title) failed with exit code $($run.rc). $(Get-LogTail $started $run.output)")
+        if ($run.status -in $codes.busy) {
+            Stop-Host $module busy "The installer of $($step.title) did not run: another installation did not end (exit code $($run.status))."
+        }
+        $module.FailJson("The installer of $($step.title) failed with exit code $($run.status). $(Get-LogTail $started $run.said)")
     }
     if ($step.keep) {
         Add-Parent $step.keep
@@ -81,7 +91,7 @@ Invoke-Exclusive $module "The installer of $($step.title) cannot be run" {
     if ($step.tree) {
         foreach ($name in $step.tree.holds) {
             if (-not [IO.File]::Exists("$($step.tree.path)\$name")) {
-                $module.FailJson("The installer of $($step.title) left no $name in $($step.tree.path). $(Get-LogTail $started $run.output)")
+                $module.FailJson("The installer of $($step.title) left no $name in $($step.tree.path). $(Get-LogTail $started $run.said)")
             }
         }
         Write-FileList $step.tree

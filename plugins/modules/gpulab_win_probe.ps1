@@ -4,6 +4,7 @@
 #AnsibleRequires -CSharpUtil Ansible.Basic
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.Gpulab
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabGuard
+#AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabProcess
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabTrees
 
 $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
@@ -22,6 +23,8 @@ $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
             downloads = @{ type = 'list'; elements = 'str'; default = @() }
             # A folder whose shortcuts are read
             shortcuts = @{ type = 'path' }
+            # Folders whose permissions and owners are read
+            guarded = @{ type = 'list'; elements = 'path'; default = @() }
             variables = @{ type = 'list'; elements = 'str'; default = @() }
             libraries = @{ type = 'list'; elements = 'str'; default = @() }
             pythons = @{ type = 'list'; elements = 'str'; default = @() }
@@ -95,12 +98,52 @@ function Test-HoldsLibrary([string]$Entry) {
     $folder -match '^[a-z]:' -and @($asked.libraries | Where-Object { [IO.File]::Exists("$folder\$_") }).Count
 }
 
+function Test-WindowsSdk {
+    $kits = Get-Registry 'SOFTWARE\WOW6432Node\Microsoft\Windows Kits\Installed Roots' KitsRoot10
+    if (-not $kits) { $kits = "${env:ProgramFiles(x86)}\Windows Kits\10" }
+    $whole = (Get-Name "$kits\Include") | Where-Object {
+        [IO.File]::Exists("$kits\Include\$_\um\Windows.h") -and [IO.File]::Exists("$kits\Lib\$_\um\x64\kernel32.Lib")
+    }
+    [bool]$whole
+}
+
 function Get-VisualStudio([string]$Product) {
     $vswhere = "${env:ProgramFiles(x86)}\Microsoft Visual Studio\Installer\vswhere.exe"
     if (-not [IO.File]::Exists($vswhere)) { return }
-    $query = $vswhere, '-products', $Product, '-version', '[16,17)', '-property', 'installationPath'
-    $path = (Invoke-Program $query $module.Tmpdir).stdout -split '\r?\n' | Select-Object -First 1
-    if ($path) { @{ path = $path; has_compiler = [IO.File]::Exists("$path\VC\Auxiliary\Build\vcvars64.bat") } }
+    # Without -all it leaves out one that has errors or waits for a reboot.
+    $run = Invoke-Program ($vswhere, '-all', '-products', $Product, '-version', '[16,17)', '-format', 'json', '-utf8') $module.Tmpdir 600
+    if ($run.status -ne 0) { throw "$vswhere failed ($(Get-Ending $run)). $(Get-Tail $run.said)" }
+    $instances = ConvertFrom-Json $run.output
+    $found = $instances | Sort-Object { -not $_.isComplete } | Select-Object -First 1
+    if (-not $found) { return }
+    @{
+        path = $found.installationPath
+        is_complete = [bool]$found.isComplete
+        awaits_reboot = [bool]$found.isRebootRequired
+        has_compiler = [IO.File]::Exists("$($found.installationPath)\VC\Auxiliary\Build\vcvars64.bat")
+        has_sdk = Test-WindowsSdk
+    }
+}
+
+function Get-Security([string]$Folder) {
+    if (-not (Test-Present $Folder)) { return }
+    $entries = @(Get-Item -LiteralPath $Folder -Force)
+    for ($next = 0; $next -lt $entries.Count; $next++) {
+        $entry = $entries[$next]
+        if ($entry -is [IO.DirectoryInfo] -and -not (Test-Link $entry.FullName)) { $entries += $entry.GetFileSystemInfos() }
+    }
+    @{
+        inherits = -not (Get-Acl -LiteralPath $Folder).AreAccessRulesProtected
+        entries = @($entries | ForEach-Object {
+                $acl = Get-Acl -LiteralPath $_.FullName
+                @{
+                    path = $_.FullName
+                    is_link = [bool]($_.Attributes -band [IO.FileAttributes]::ReparsePoint)
+                    owner = "$($acl.GetOwner([Security.Principal.SecurityIdentifier]))"
+                    owner_name = "$($acl.Owner)"
+                }
+            })
+    }
 }
 
 function Get-PythonSetup([string]$Version) {
@@ -123,6 +166,14 @@ function Get-Python([string]$Series) {
     }
 }
 
+function Get-PersonalPython([string]$Series) {
+    # The folder of one that python.org's installer made for this account alone. Only it writes InstalledFeatures.
+    $key = "HKCU:\SOFTWARE\Python\PythonCore\$Series"
+    if (Test-Path -LiteralPath "$key\InstalledFeatures") {
+        "$([Microsoft.Win32.Registry]::GetValue("HKEY_CURRENT_USER\SOFTWARE\Python\PythonCore\$Series\InstallPath", '', ''))".TrimEnd('\')
+    }
+}
+
 function Get-Platform {
     $services = Get-Map @($asked.features | ForEach-Object { $_.services }) {
         Test-Path -LiteralPath "HKLM:\SYSTEM\CurrentControlSet\Services\$($args[0])"
@@ -132,6 +183,7 @@ function Get-Platform {
         virtualization = (Get-CimInstance -ClassName Win32_ComputerSystem).HypervisorPresent -or
         @(Get-CimInstance -ClassName Win32_Processor)[0].VirtualizationFirmwareEnabled
         services = $services
+        revision = Get-Registry 'SOFTWARE\Microsoft\Windows NT\CurrentVersion' UBR
         enabled = Get-Map @($asked.features | ForEach-Object { $_.name }) {
             # The question takes seconds, and a feature whose services are there is on.
             $name = $args[0]
@@ -182,7 +234,7 @@ Invoke-Exclusive $module 'The PC cannot be read' {
         records = Get-Map (Get-Name "$root\state" '*.json') { Read-Text "$root\state\$($args[0])" }
         lists = Get-Map $lists { Get-TreeState "$root\state\$($args[0]).files" }
         checksums = Get-Map @(Get-UnclaimedDownload) { Get-Sha256 $args[0] }
-        # The readable characters, which hold the target and its arguments.
+        # The readable characters, which hold the target, its arguments and the description.
         shortcuts = Get-Map @(Get-Entry $asked.shortcuts '*.lnk') { (Read-Text $args[0]) -replace '[^ -~]' }
         links = @($asked.entries | ForEach-Object { Expand $_ } | Where-Object { Test-Link $_ })
         paths = Get-Map $asked.paths { Test-Path -LiteralPath (Expand $args[0]) }
@@ -191,6 +243,9 @@ Invoke-Exclusive $module 'The PC cannot be read' {
         variables = Get-MachineVariable $asked.variables
         rivals = @("$((Get-MachineVariable Path).Path.value)".Split(';') | Where-Object { Test-HoldsLibrary $_ })
         pythons = Get-Map $asked.pythons { Get-Python $args[0] }
+        personal_pythons = Get-Map $asked.pythons { Get-PersonalPython $args[0] }
+        security = Get-Map $asked.guarded { Get-Security $args[0] }
+        account_sid = [Security.Principal.WindowsIdentity]::GetCurrent().User.Value
         products = Get-Map $asked.products { Get-VisualStudio $args[0] }
         platform = if ($asked.features) { Get-Platform }
     }

@@ -11,6 +11,8 @@ $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
             # A Switch of gpulab_windows/steps.py
             step = @{ type = 'dict'; required = $true }
         }
+        # The arguments are too long for an entry in Windows' event log.
+        no_log = $true
     })
 $step = $module.Params.step
 
@@ -36,9 +38,9 @@ Invoke-Exclusive $module 'The settings cannot be changed' {
 
     $module.Result.changed = $true
     foreach ($folder in $step.folders) { $null = [IO.Directory]::CreateDirectory($folder) }
-    if ($step.protect) {
-        $run = Invoke-Program $step.protect $module.Tmpdir
-        if ($run.rc) { throw "$($step.protect[0]) failed with exit code $($run.rc). $(Get-Tail $run.output)" }
+    foreach ($command in $step.protect) {
+        $run = Invoke-Program $command $module.Tmpdir 600
+        if ($run.status -ne 0) { throw "$($command[0]) failed ($(Get-Ending $run)). $(Get-Tail $run.said)" }
     }
     foreach ($file in $step.files) { Write-Text $file.path $file.content }
     foreach ($variable in $variables) { Set-MachineVariable $variable.name $variable.wanted }

@@ -44,7 +44,7 @@ Invoke-Exclusive $module "$($step.title) cannot be installed from $($step.source
         Remove-Tree $tree
         Open-Tree $tree
         Add-Parent $tree.path
-        [IO.Directory]::Move($top, $tree.path)
+        Move-Folder $top $tree.path
         Write-FileList $tree
         $module.Result.changed = $true
     }

@@ -2,10 +2,11 @@
 # Does one thing with one distribution of the account that it runs as.
 
 #AnsibleRequires -CSharpUtil Ansible.Basic
-#AnsibleRequires -CSharpUtil Ansible.Process
+#AnsibleRequires -CSharpUtil Ansible.Gpulab
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.ArgvParser
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.Gpulab
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabGuard
+#AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabProcess
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabTrees
 #AnsibleRequires -PowerShell Ansible.ModuleUtils.GpulabWsl
 
@@ -30,6 +31,8 @@ $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
     })
 $asked = $module.Params
 $name = $asked.distribution
+# For the virtual machine to start and take the input, and for a task inside. Those have shorter limits of their own.
+$startSeconds, $taskSeconds = 600, (24 * 3600)
 
 function Get-State {
     $state = @{
@@ -54,19 +57,20 @@ function Export-Image {
     Open-Tree $asked.tree
     $null = [IO.Directory]::CreateDirectory($asked.tree.path)
     try {
-        $null = Invoke-Wsl '--export', $name, "$stage\new.tar"
-        [Ansible.Gpulab.Native]::Replace("$stage\new.tar", $asked.image)
+        $null = Invoke-Wsl '--export', $name, "$stage\new.tar" -Copies
+        Move-File "$stage\new.tar" $asked.image
     }
     finally { Remove-Path $stage }
     Write-FileList $asked.tree
 }
 
 function Remove-Distribution {
+    Remove-UnfinishedDistribution $name
     if (Get-Distribution $name) {
         if ($asked.unless_running -and (Test-Running $name)) {
             Stop-Host $module busy "The distribution $name is running, so it was not removed. Run again once it has stopped."
         }
-        $null = Invoke-Wsl '--unregister', $name
+        Unregister-Distribution $name
     }
     # WSL has deleted its own files in the folder.
     $folder = Get-WslFolder $name
@@ -76,12 +80,15 @@ function Remove-Distribution {
 }
 
 function Invoke-Inside {
-    $env:WSL_UTF8 = '1'
-    $line = Argv-ToString (Get-WslProgram), '--distribution', $name, '--user', 'root', '--cd', '/', '--exec', '/bin/sh', '-c', $asked.command
-    $run = [Ansible.Process.ProcessUtil]::CreateProcess($null, $line, $env:SystemRoot, $null, [byte[]][Convert]::FromBase64String($asked.stdin))
-    # A Linux command's status is below 256, and wsl.exe's own is -1.
-    if ($run.ExitCode -gt 255) { throw "wsl.exe cannot run $name. $($run.StandardOut.Trim())" }
-    $module.Result.run = @($run.ExitCode, $run.StandardOut, $run.StandardError)
+    [Ansible.Gpulab.Native]::StayAwake()
+    $line = Argv-ToString '--distribution', $name, '--user', 'root', '--cd', '/', '--exec', '/bin/sh', '-c', $asked.command
+    $run = Invoke-Limited (Get-WslProgram) $line $env:SystemRoot $taskSeconds @{ WSL_UTF8 = '1' } ([Convert]::FromBase64String($asked.stdin)) $startSeconds
+    if ($null -eq $run.status) {
+        Stop-Host $module needs-visit "The distribution $name gave no answer within $(Format-Time $run.waited), and wsl.exe was stopped. Restart the PC."
+    }
+    # A Linux command's status is from 0 to 255, and wsl.exe's own is -1.
+    if ($run.status -notin 0..255) { throw "wsl.exe cannot run $name. $($run.output.Trim())" }
+    $module.Result.run = @($run.status, $run.output, $run.errors)
     $module.Result.invocation = @{} # or the input would be sent back
 }
 

@@ -35,6 +35,11 @@ def leg(devices=1, without=(), error=None, log="", changes=None):
     return Outcome({key: value for key, value in results.items() if key not in without}, error, log)
 
 
+def login(**changes):
+    found = {"environment": "/build", "python": "/build/bin/python", "said": ""}
+    return Outcome(found | {"is_gpulabs": True, "is_this_one": True} | changes)
+
+
 class Children:
     """`answers` are by step, by `unhidden`, by `kernel ORDINAL`, and by `FRAMEWORK gpu` or `FRAMEWORK cpu`.
 
@@ -59,6 +64,8 @@ class Children:
             "jupyter": Outcome({"served": True, "cell_ran": True}),
             "package": Outcome({"loaded": True}),
             "tensorboard": Outcome({}),
+            "interpreter": self.answers.get("libraries"),
+            "login": login(),
         }
         answer = self.answers.get(key) or sound[step]
         if isinstance(answer, list):

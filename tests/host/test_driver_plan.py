@@ -7,10 +7,12 @@ from gpulab_host import HostError
 from gpulab_host.driver_api import DriverAnswer
 from gpulab_host.driver_plan import awaits_reboot, plan_driver
 from gpulab_host.kernel import Kernel
+from gpulab_host.module_info import ModuleInfo
 from gpulab_host.secure_boot import Keys
 
 BUILT = Kernel("6.1.0-50-amd64", has_headers=True, has_module=True, nouveau_blocked=True)
 SILENT = DriverAnswer("cuInit gave CUDA_ERROR_NO_DEVICE (100)", "535.261.03")
+BESIDE_THE_DESKTOP = ["--skip-module-load", "--allow-installation-with-running-driver"]
 TOO_OLD = DriverAnswer(version="470.256.02", capabilities=["6.1"])
 
 
@@ -27,7 +29,7 @@ def plan(pc, tensorflow="2.14", **rules):
         ("debian 12", ["3.5", "8.6"], "nvidia-tesla-470-driver"),
         ("debian 13", ["5.2"], "nvidia-driver>=550"),
         ("debian 13", ["3.5"], ("470.256.02", [])),
-        ("debian 13", ["12.0"], ("580.173.02", ["--kernel-module-type=open"])),
+        ("debian 13", ["12.0"], ("580.173.02", ["--kernel-module-type=open", *BESIDE_THE_DESKTOP])),
         ("ubuntu 22.04", ["6.1"], "nvidia-driver-580"),
         ("ubuntu 24.04", ["12.0"], "nvidia-driver-580-open"),
         ("ubuntu 24.04", ["3.5"], ("470.256.02", [])),
@@ -58,7 +60,7 @@ def test_a_run_files_driver_is_replaced_by_a_run_file():
     steps = plan(machine("6.1", driver=TOO_OLD, kernel=BUILT, from_runfile=True), "2.15")
     assert (steps["packages"], steps["runfile"]["flags"]) == (
         [],
-        ["--kernel-module-type=proprietary"],
+        ["--kernel-module-type=proprietary", *BESIDE_THE_DESKTOP],
     )
 
 
@@ -150,3 +152,108 @@ def test_a_mismatch_is_mended_where_it_lies():
     assert after(loaded="525.1", old_ram_disk=True)[0]["ram_disk"]
     assert after(loaded="525.1", changed_since_boot=True) == (None, True)
     assert after(loaded="525.1") == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("system", "kernel"),
+    [("debian 13", "6.12.57+deb13-amd64"), ("ubuntu 24.04", "6.11.0-17-generic")],
+)
+def test_run_file_470_is_refused_for_a_kernel_that_it_cannot_be_built_for(system, kernel):
+    lost = Kernel(kernel, lost_module=True, uses_dkms=True)
+    for state in (
+        {"kernel": Kernel(kernel)},
+        {"kernel": lost, "driver": TOO_OLD, "from_runfile": True},
+    ):
+        with pytest.raises(HostError, match="Use Debian 12") as raised:
+            plan(machine("3.5", system=system, **state))
+        assert raised.value.status == "needs-visit"
+    assert plan(machine("3.5", system=system, kernel=Kernel("6.9.12")))["runfile"]
+
+
+def test_run_file_470_gets_no_signing_flags_which_would_turn_dkms_off():
+    steps = plan(secure("3.5", enrolled=b"..ours.."), driver_source="runfile")
+    assert (steps["runfile"]["flags"], steps["signing"]["enrolled"]) == ([], True)
+
+
+def test_nouveau_is_blocked_after_a_run_file_even_where_it_does_not_know_the_card():
+    assert plan(machine("12.0", bound_to=None))["nouveau"]
+
+
+def test_the_purge_names_the_package_at_which_the_run_file_aborts():
+    packages = frozenset({"nvidia-smi", "nvidia-installer-cleanup"})
+    with pytest.raises(HostError, match=r"apt purge --autoremove nvidia-installer-cleanup$"):
+        plan(machine("12.0", packages=packages))
+
+
+@pytest.mark.parametrize(
+    ("card", "has", "needs"), [("12.0", "proprietary", "open"), ("6.1", "open", "proprietary")]
+)
+def test_a_module_of_the_wrong_kind_is_replaced(card, has, needs):
+    state = {
+        "driver": DriverAnswer("no device", "580.173.02"),
+        "kernel": BUILT,
+        "from_runfile": True,
+    }
+    steps = plan(machine(card, module=ModuleInfo(has), **state))
+    assert steps["runfile"]["flags"][0] == f"--kernel-module-type={needs}"
+    assert plan(machine(card, module=ModuleInfo(needs), **state)) is None
+
+
+def test_ubuntus_package_of_the_wrong_kind_is_named():
+    state = {
+        "driver": DriverAnswer("no device", "580.173.02"),
+        "kernel": BUILT,
+        "system": "ubuntu 24.04",
+    }
+    pc = machine(
+        "12.0", module=ModuleInfo("proprietary"), packages=frozenset({"nvidia-driver-580"}), **state
+    )
+    with pytest.raises(
+        HostError, match=r"nvidia-driver-580-open.* --autoremove nvidia-driver-580$"
+    ):
+        plan(pc)
+
+
+@pytest.mark.parametrize(
+    ("key", "again"),
+    [(b"dkms", "nvidia-current/535.261.03"), (b"", "nvidia-current/535.261.03"), (b"school", None)],
+)
+def test_a_module_that_another_key_has_signed_is_signed_again(key, again):
+    kernel = BUILT._replace(built="535.261.03", dkms_name="nvidia-current")
+    pc = secure(
+        "8.6", enrolled=b"the school's", driver=SILENT, kernel=kernel, module=ModuleInfo(key=key)
+    )
+    steps = plan(pc, mok={"certificate": ssl.DER_cert_to_PEM_cert(b"the school's")})
+    assert (steps and steps["sign_again"]) == again
+
+
+def test_ubuntu_under_secure_boot_takes_canonicals_signed_modules_and_needs_no_visit():
+    images = frozenset({"linux-image-generic-hwe-24.04"})
+    steps = plan(secure("12.0", system="ubuntu 24.04", packages=images))
+    assert steps["prebuilt"] == [
+        "linux-modules-nvidia-580-open-generic-hwe-24.04",
+        "nvidia-driver-580-open",
+    ]
+    assert (steps["build"], steps["signing"], steps["visit"]) == (False, None, None)
+
+
+def test_a_prebuilt_module_that_a_kernel_has_left_behind_is_upgraded_without_dkms():
+    wanted = ["linux-modules-nvidia-535-generic", "nvidia-driver-535"]
+    packages = frozenset({*wanted, "linux-modules-nvidia-535-6.8.0-49-generic"})
+    lost = Kernel("6.8.0-50-generic", lost_module=True)
+    steps = plan(
+        secure("8.6", system="ubuntu 24.04", packages=packages, driver=SILENT, kernel=lost)
+    )
+    assert (steps["prebuilt"], steps["build"], steps["visit"]) == (wanted, False, None)
+
+
+def test_only_a_driver_of_gpulabs_on_debian_13_gets_the_mode_setting():
+    def modeset(system="debian 13", **state):
+        steps = plan(machine("8.6", system=system, **state))
+        return steps and (steps["modeset"], steps["reboot"])
+
+    assert (modeset(), modeset("debian 12")) == ((True, True), (False, True))
+    assert modeset(has_modeset_option=True) == (False, True)
+    assert modeset(driver=WORKING, driver_is_gpulabs=True) == (True, False)
+    assert modeset(driver=WORKING) is None
+    assert "nvidia-suspend-common" in plan(machine("8.6", system="debian 13"))["packages"]

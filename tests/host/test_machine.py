@@ -1,9 +1,10 @@
 import time
 
 import pytest
+from cryptography import x509
 from hosts import RULES
 
-from gpulab_host import activity, apt_sources
+from gpulab_host import activity, apt_sources, signing_key
 from gpulab_host.driver_api import DriverAnswer
 from gpulab_host.machine import Card, read_machine
 from gpulab_host.secure_boot import Keys
@@ -60,6 +61,37 @@ def test_secure_boot_and_its_keys(tmp_path, put):
     assert (read(tmp_path).secure_boot, read(tmp_path).keys) == (True, Keys(b"Debian's"))
     put("var/lib/dkms/mok.key", "secret")
     assert read(tmp_path).keys.own == {"/var/lib/dkms/mok.pub": b"ours"}
+
+
+def test_secure_boot_does_not_count_where_shims_validation_is_off(tmp_path, put):
+    hardware.set_secure_boot(tmp_path / "sys/firmware", True)
+    variable = "sys/firmware/efi/efivars/MokSBStateRT-605dab50-e046-4300-abb6-3dd810dd8b23"
+    put(variable, "\6\0\0\0\0")
+    assert read(tmp_path).secure_boot
+    put(variable, "\6\0\0\0\1")
+    assert not read(tmp_path).secure_boot
+
+
+def test_a_key_that_gpulab_makes_can_sign_only_modules(tmp_path):
+    step = {"key": tmp_path / "key", "certificate": tmp_path / "certificate", "supplied": False}
+    signing_key.install_key(step, "", "")
+    made = x509.load_der_x509_certificate(step["certificate"].read_bytes()).extensions
+    usages = made.get_extension_for_class(x509.ExtendedKeyUsage).value
+    assert "1.3.6.1.4.1.2312.16.1.2" in [usage.dotted_string for usage in usages]
+    assert not made.get_extension_for_class(x509.BasicConstraints).value.ca
+
+
+@pytest.mark.parametrize(
+    ("line", "is_set"),
+    [
+        ("options nvidia_drm modeset=0", True),
+        ("#options nvidia-drm modeset=1", False),
+        ("options nouveau modeset=0", False),
+    ],
+)
+def test_the_pcs_own_mode_setting_is_seen(tmp_path, put, line, is_set):
+    put("etc/modprobe.d/own.conf", f"{line}\n")
+    assert read(tmp_path).has_modeset_option == is_set
 
 
 def test_a_kernel_update_that_lost_the_module(tmp_path, put):

@@ -5,6 +5,7 @@ from hosts import RULES, WORKING, Disk, environment, machine
 
 from gpulab_host import HostError, scripts, trees
 from gpulab_host.driver_api import DriverAnswer
+from gpulab_host.kernel import Kernel
 from gpulab_host.layout import PROFILE, Layout
 from gpulab_host.plan import FOREIGN, make_plan
 
@@ -66,6 +67,16 @@ def test_secure_boot_only_warns_for_an_optional_gpu():
     found = plan(environment(gpu="optional"), pc=machine("8.6", secure_boot=True))
     assert found["driver"] is None
     assert "Secure Boot" in found["warnings"][0]
+
+
+def test_a_working_prebuilt_driver_is_left_alone_with_the_command_for_the_next_kernel():
+    state = {
+        "packages": frozenset({"linux-modules-nvidia-550-generic"}),
+        "kernel": Kernel("6.8", lost_module=True),
+    }
+    made = plan(environment(), pc=machine("8.6", system="ubuntu 24.04", driver=WORKING, **state))
+    assert made["driver"] is None
+    assert made["warnings"][0].endswith("apt install linux-modules-nvidia-550-generic")
 
 
 def test_a_driver_below_the_paired_one_is_kept_with_a_warning():

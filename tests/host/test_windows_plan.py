@@ -2,7 +2,19 @@ import json
 from pathlib import PureWindowsPath as WinPath
 
 import pytest
-from windows_hosts import BUILD_TOOLS, CUDA, MARKED, ROOT, card, plan, wanted, written
+from windows_hosts import (
+    BUILD_TOOLS,
+    CUDA,
+    MARKED,
+    ROOT,
+    card,
+    plan,
+    provisioned,
+    security,
+    studio,
+    wanted,
+    written,
+)
 
 from gpulab_host import HostError
 from gpulab_windows import search_path
@@ -66,7 +78,7 @@ def test_what_stops_a_host(changes, words):
 
 
 def test_what_the_pc_has_is_kept():
-    theirs = {BUILD_TOOLS: {"path": r"C:\VS", "has_compiler": True}}
+    theirs = {BUILD_TOOLS: studio()}
     steps = plan(has=lambda path: True, runtime="v14.50.35710.00", products=theirs)
     assert [installer["title"] for installer in steps["installers"]] == ["Python 3.10.11"]
 
@@ -77,8 +89,97 @@ def test_visual_studio():
     assert "Microsoft.VisualStudio.Workload.NativeDesktop" in command(
         plan({"visual_studio": "community"}), "Visual Studio"
     )
-    without_compiler = plan(products={BUILD_TOOLS: {"path": r"C:\VS", "has_compiler": False}})
+    without_compiler = plan(products={BUILD_TOOLS: studio(has_compiler=False)})
     assert command(without_compiler, "Visual Studio")[:3] == ["modify", "--installPath", r"C:\VS"]
+
+
+@pytest.mark.parametrize("edition", ["build-tools", "community"])
+def test_visual_studio_comes_with_an_sdk_and_leaves_the_pcs_cache_policy(edition):
+    flags = command(plan({"visual_studio": edition}), "Visual Studio")
+    assert "Microsoft.VisualStudio.Component.Windows10SDK.19041" in flags
+    assert "--nocache" not in flags
+
+
+def test_a_visual_studio_without_an_sdk_gets_one():
+    flags = command(plan(products={BUILD_TOOLS: studio(has_sdk=False)}), "Visual Studio")
+    assert flags[0] == "modify"
+
+
+def test_a_visual_studio_that_waits_for_the_pending_reboot_is_left_to_it():
+    waiting = studio(is_complete=False, awaits_reboot=True, has_compiler=False)
+    assert command(plan(products={BUILD_TOOLS: waiting}, reboot_pending=True), "Visual") is None
+
+
+@pytest.mark.parametrize(("waits", "status"), [(False, "needs-visit"), (True, "needs-reboot")])
+def test_the_labs_own_unfinished_visual_studio_is_neither_repaired_nor_claimed(waits, status):
+    with pytest.raises(HostError, match="own Visual Studio 2019 BuildTools") as raised:
+        plan(products={BUILD_TOOLS: studio(is_complete=False, awaits_reboot=waits)})
+    assert raised.value.status == status
+
+
+def test_gpulabs_own_unfinished_visual_studio_is_repaired_and_completed():
+    claim = next(i["claim"] for i in plan()["installers"] if "Visual" in i["title"])
+    cut_off = {BUILD_TOOLS: studio(is_complete=False, has_compiler=False)}
+    steps = plan(products=cut_off, records={WinPath(claim["path"]).name: claim["content"]})
+    verbs = [i["command"][1] for i in steps["installers"] if "Visual" in i["title"]]
+    assert verbs == ["repair", "modify"]
+    assert [download["name"] for download in steps["downloads"]].count("visual-studio") == 1
+
+
+def test_the_connecting_accounts_own_python_stops_only_an_install():
+    personal = {"personal_pythons": {"3.10": r"C:\Users\admin\Python310"}}
+    with pytest.raises(HostError, match=r"its own Python 3\.10, in C:.Users.admin"):
+        plan(**personal)
+    assert plan(**provisioned(), **personal)["changes"] == []
+
+
+def test_no_part_of_a_shortcut_is_expanded_and_one_that_differs_is_written_again():
+    (link,) = plan()["shortcuts"]
+    assert (link["directory"], "%" in str(link)) == (r"C:\Windows", False)
+    whole = provisioned()
+    for old, new in [
+        ("2.10.1", "2.9.3"),
+        ("gpulab-env0.cmd", "powershell.exe"),
+        (link["arguments"], "jupyter lab"),
+    ]:
+        edited = {path: text.replace(old, new) for path, text in whole["shortcuts"].items()}
+        changes = plan(**whole | {"shortcuts": edited})["changes"]
+        assert changes == ["update JupyterLab (env0) in the Start menu"]
+
+
+def test_pip_and_uv_read_no_settings_and_every_program_has_a_limit():
+    steps = plan()
+    commands = [command for step in steps["builds"] for command in step["commands"]]
+    assert {step["variables"]["PIP_CONFIG_FILE"] for step in steps["builds"]} == {"nul"}
+    assert {"--no-config" in c["argv"] for c in commands if c["argv"][0].endswith("uv.exe")} == {
+        True
+    }
+    assert min(command["seconds"] for command in commands) > 0
+    assert min(installer["minutes"] for installer in steps["installers"]) > 0
+
+
+def test_an_open_folder_in_program_data_is_closed_and_only_a_new_one_is_claimed():
+    folders = {
+        r"C:\ProgramData\jupyter": security(inherits=True),
+        r"C:\ProgramData\pip": security(),
+    }
+    prepare = plan(security=folders)["prepare"]
+    closed = [command[1] for command in prepare["protect"]]
+    assert closed == [ROOT, r"C:\ProgramData\ipython", r"C:\ProgramData\jupyter"]
+    assert prepare["folders"] == closed[:2]
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ({"owner": "S-1-5-21-1-2-3-1104", "owner_name": "ann"}, "belongs to ann"),
+        ({"is_link": True}, "is a link"),
+    ],
+)
+def test_a_students_file_in_program_data_stops_the_pc(entry, words):
+    with pytest.raises(HostError, match=f"evil.py {words}") as raised:
+        plan(security={r"C:\ProgramData\ipython": security(path="evil.py", **entry)})
+    assert raised.value.status == "needs-visit"
 
 
 def test_an_offline_layout_downloads_nothing():
@@ -143,7 +244,7 @@ def test_only_what_the_pc_lacked_altogether_is_claimed():
         return [json.loads(claim["content"])["title"] for claim in claims if claim]
 
     assert claimed() == ["Visual Studio 2019 BuildTools", "CUDA 11.2.2"]
-    theirs = {BUILD_TOOLS: {"path": r"C:\VS", "has_compiler": False}}
+    theirs = {BUILD_TOOLS: studio(has_compiler=False)}
     assert claimed(products=theirs, has=lambda path: path.endswith("v11.2")) == []
 
 

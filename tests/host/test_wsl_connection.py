@@ -31,7 +31,7 @@ def answers():
     features = RULES["wsl"]["features"]
     services = {name: True for feature in features for name in feature["services"]}
     found = findings(questions([environment("dl", "wsl2")], RULES))
-    found["platform"] = {"virtualization": True, "services": services}
+    found["platform"] = {"virtualization": True, "services": services, "revision": 4651}
     owner = {"user": "shared", "version": "2.7.11", "present": True, "error": None}
     inside = [{"restart": False}, {"plan": {"changes": [], "warnings": []}}]
     return [
@@ -51,7 +51,7 @@ def payload(call):
 def provision(gpulab, lab, registry):
     """In check mode. Gives Ansible's output, and each call's arguments and payload."""
 
-    def run(ssh=SSH, status=0, **variables):
+    def run(ssh=SSH, status=0, options=(), **variables):
         write_lab(lab, dl={"target": "wsl2", "hosts": "pc", "wsl_account": "shared"})
         gpulab.ok("generate", lab)
         (lab / "ssh").write_text(f"#!{sys.executable}\n{ssh}")
@@ -65,7 +65,14 @@ def provision(gpulab, lab, registry):
         }
         (lab / "lab/hosts.yml").write_text(yaml.safe_dump(inventory))
         done = tool(
-            "ansible-playbook", "playbooks/provision.yml", "--check", "-l", "pc", "-vvv", cwd=lab
+            "ansible-playbook",
+            "playbooks/provision.yml",
+            "--check",
+            "-l",
+            "pc",
+            "-vvv",
+            *options,
+            cwd=lab,
         )
         assert done.returncode == status, done.stdout
         calls = list(map(json.loads, (lab / "ssh.calls").read_text().splitlines()))
@@ -105,3 +112,8 @@ def test_a_probe_that_dies_is_reported_with_its_exit_code_and_last_words(provisi
     output, _, _ = provision(ssh=dies, status=2)
     said = "exit code 5 before it answered. It printed: Out of memory."
     assert said in " ".join(output.split())
+
+
+def test_a_connection_that_is_set_with_e_is_refused_before_a_linux_task_goes_to_windows(provision):
+    output, _, payloads = provision(status=2, options=["-e", "ansible_connection=ssh"])
+    assert ("`ansible_connection` is set with -e" in output, len(payloads)) == (True, 2)

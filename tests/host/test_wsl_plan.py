@@ -19,6 +19,7 @@ def platform(services=(), enabled=(), **changes):
     return {
         "virtualization": True,
         "awaits_reboot": False,
+        "revision": 4651,
         "services": {name: name in services for name in SERVICES},
         "enabled": {name: name in enabled for name in FEATURES},
     } | changes
@@ -172,3 +173,25 @@ def test_windows_must_have_room_for_new_packages_in_a_distribution_that_is_there
     settings = plan(shared, **there)["switch"]["files"][-1]["content"]
     texts = {r"%ProgramFiles%\gpulab\wsl\settings.json": settings}
     assert plan(shared, free_bytes=1, texts=texts, **there)["disk_bytes"] == 0
+
+
+def test_a_windows_10_without_the_update_that_wsl_needs_is_refused_before_any_install():
+    with pytest.raises(HostError, match=r"build 19045\.2006.*KB5020030") as raised:
+        plan(state=platform(revision=2006), build=19045)
+    assert raised.value.status == "needs-visit"
+    assert installers(plan(state=platform(revision=2311), build=19045))
+    assert installers(plan(state=platform(revision=1), build=22631))
+
+
+@pytest.mark.parametrize(
+    ("account", "secret", "warns"),
+    [
+        ("admin", {"network": {"proxy": "http://127.0.0.1:9", "has_password": True}}, True),
+        ("admin", {"variables": {"HTTPS_PROXY": "http://me:secret@127.0.0.1:9"}}, True),
+        ("admin", {"variables": {"HTTPS_PROXY": "http://127.0.0.1:9"}}, False),
+        (None, {"network": {"proxy": "http://127.0.0.1:9", "has_password": True}}, False),
+    ],
+)
+def test_a_proxys_password_in_a_shared_distribution_gets_a_warning(account, secret, warns):
+    warnings = plan({"wsl_account": account}, **secret)["warnings"]
+    assert any("Students can read the proxy's password" in text for text in warnings) == warns

@@ -7,7 +7,7 @@ from hosts import environment
 
 from gpulab import describe
 from gpulab.resolve import windows_drivers
-from gpulab_windows import scripts
+from gpulab_windows import program_data, scripts
 from gpulab_windows.plan import make_plan
 from gpulab_windows.questions import questions
 
@@ -59,6 +59,9 @@ def findings(asked, has=lambda path: False, **changes):
         "checksums": {},
         "shortcuts": {},
         "links": [],
+        "security": {},
+        "personal_pythons": {},
+        "account_sid": "S-1-5-21-1-2-3-1001",
         "records": {},
         "variables": {},
         "entries": {folder: [] for folder in asked.get("entries", [])},
@@ -103,6 +106,22 @@ def listed(recipe="", **changes):
     return {"recipe": recipe, **whole, **changes}
 
 
+def studio(**changes):
+    whole = {"is_complete": True, "awaits_reboot": False, "has_compiler": True, "has_sdk": True}
+    return {"path": r"C:\VS", **whole, **changes}
+
+
+def security(inherits=False, **entry):
+    """What the probe says of a folder in ProgramData."""
+    own = {"path": "the folder", "is_link": False, "owner": "S-1-5-32-544", "owner_name": "Admins"}
+    return {"inherits": inherits, "entries": [own, own | entry]}
+
+
+def link_text(link):
+    """The readable characters of a shortcut."""
+    return "L".join(link[part] for part in ("launcher", "title", "directory", "arguments"))
+
+
 def claims(*paths):
     return {"claimed.json": json.dumps({"version": 1, "paths": paths})}
 
@@ -120,9 +139,11 @@ def provisioned(*settings, **options):
         "has": lambda path: True,
         "long_paths": 1,
         "runtime": "v14.50.35710.00",
-        "products": {BUILD_TOOLS: {"path": r"C:\VS", "has_compiler": True}},
+        "products": {BUILD_TOOLS: studio()},
         "variables": {v["name"]: v["wanted"] for v in steps["switch"]["variables"]},
         "texts": MARKED | {p.replace(ROOT, OWN): text for p, text in texts.items()},
+        "security": {rf"C:\ProgramData\{name}": security() for name in program_data.NAMES},
+        "shortcuts": {link["path"]: link_text(link) for link in steps["shortcuts"]},
         "lists": lists,
         "list_names": list(lists),
         "builds": builds,

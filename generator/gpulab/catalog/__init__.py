@@ -64,11 +64,17 @@ class BadPtxas(Entry):
     replaced_from_tensorflow: str
 
 
+class TensorRtBuilder(Entry):
+    since: str
+    library: str
+
+
 class Cuda(Entry):
     bad_ptxas: BadPtxas
     toolkits: list[Toolkit]
     cudnn_libraries: dict[str, list[str]]
     tensorrt_libraries: list[str]
+    tensorrt_builder: TensorRtBuilder
 
     def toolkit(self, version: str) -> Toolkit:
         """The entry of that minor version, or the nearest older one."""
@@ -107,6 +113,8 @@ class Artifact(Entry):
     size: int | None = None
     login: bool = False
     caveat: str | None = None
+    # A library that it needs, and that the CUDA which it is listed for does not have.
+    lacks: str | None = None
     sources: list[str]
 
     def serves(self, cuda: str) -> bool:
@@ -137,6 +145,7 @@ class PackagedDriver(Entry):
     version: str
     module: Module
     packages: list[str]
+    prebuilt: str | None = None
 
 
 class Signing(Entry):
@@ -149,7 +158,13 @@ class Distribution(Entry):
     signing: Signing | None = None
     components: list[str]
     headers: str
+    modeset: bool = False
     drivers: list[PackagedDriver]
+
+
+class NewerRunfiles(Entry):
+    from_branch: int
+    flags: list[str]
 
 
 class Linux(Entry):
@@ -157,7 +172,8 @@ class Linux(Entry):
     tools: list[Tool]
     distributions: dict[str, Distribution]
     refused: dict[str, str]
-    runfile_module_choice_from: int
+    newer_runfiles: NewerRunfiles
+    newest_kernels: dict[str, str]
 
 
 class DirectMl(Entry):
@@ -170,6 +186,7 @@ class Installer(Entry):
     arguments: list[str]
     exit_codes: dict[Ending, list[int]] = {}
     reboots: bool = False
+    minutes: int
     disk_gb: int
 
 
@@ -192,8 +209,15 @@ class Feature(Entry):
     below_build: int | None = None
 
 
+class WindowsUpdate(Entry):
+    name: str
+    build: int
+    revision: int
+
+
 class Wsl(Entry):
     oldest_build: int
+    windows_10_update: WindowsUpdate
     oldest_version: str
     features: list[Feature]
     no_virtualization: list[str]
@@ -207,6 +231,7 @@ class Windows(Entry):
     exit_codes: dict[Ending, list[int]]
     installers: dict[str, Installer]
     vs_setup: str
+    vs_folder: str
     python_repair_arguments: list[str]
     uv_disk_gb: float
     cudnn_disk_gb: int

@@ -435,7 +435,8 @@
   url: https://developer.nvidia.com/compute/machine-learning/tensorrt/secure/7.2.3/tars/TensorRT-7.2.3.4.Ubuntu-18.04.x86_64-gnu.cuda-11.1.cudnn8.1.tar.gz
   sha256: d3a1f478e304b48878604fac70ce7920fece71f9cac62f925c9c59c197f5d087
   login: true
-  caveat: it was built for CUDA 11.1, and whether it loads under 11.2 is unconfirmed
+  # NVIDIA/TensorRT#1064, with NVIDIA's release note. NVIDIA made no TensorRT 7 for CUDA 11.2.
+  lacks: libnvrtc.so.11.1
   sources:
     - pytorch/TensorRT@71c4dcb808:WORKSPACE
 

@@ -72,6 +72,8 @@ cudnn_libraries:
     - libcudnn_engines_runtime_compiled.so.9
 
 tensorrt_libraries: ["libnvinfer.so.{major}", "libnvinfer_plugin.so.{major}"]
+# TensorRT opens it only when an engine is built. Its name ends in the version's first three numbers.
+tensorrt_builder: {since: "8.4", library: "libnvinfer_builder_resource.so.{version}"}
 
 # The CUDA releases whose ptxas miscompiles clamping, and the cards on which it does.
 # Source: WarnIfBadPtxasVersion in openxla/xla, xla/stream_executor/cuda/ptx_compiler_helpers.cc.

@@ -21,6 +21,10 @@ tools:
 #
 # `signing` is where DKMS keeps the key that it signs with, from its source. From 3.0 on it takes another
 # key in /etc/dkms/framework.conf.d. Debian 11's signs nothing unless it is given a script.
+#
+# `prebuilt` and a kernel's flavour name a metapackage with modules that Canonical has signed.
+# `modeset`: Debian 13's kernel has no simpledrm, so without nouveau Plasma's Wayland session finds no
+# display unless nvidia-drm sets the modes. That is off by default in 550 and 580.
 distributions:
   debian 11:
     components: [contrib, non-free]
@@ -44,17 +48,25 @@ distributions:
     signing: *debian_key
     components: [contrib, non-free, non-free-firmware]
     headers: linux-headers-amd64
+    modeset: true
     drivers:
       - version: "550"
         module: proprietary
-        packages: ["nvidia-driver>=550", nvidia-kernel-dkms, libcuda1, nvidia-smi]
+        # Without the last, which is only recommended, CUDA fails after a suspend.
+        packages: ["nvidia-driver>=550", nvidia-kernel-dkms, libcuda1, nvidia-smi, nvidia-suspend-common]
   ubuntu 22.04:
     signing: {key: /var/lib/shim-signed/mok/MOK.priv, certificate: /var/lib/shim-signed/mok/MOK.der, takes_supplied: false}
     components: [restricted]
     headers: linux-headers-generic
     drivers: &ubuntu_drivers
-      - {version: "580", module: proprietary, packages: [nvidia-driver-580, nvidia-dkms-580]}
-      - {version: "580", module: open, packages: [nvidia-driver-580-open, nvidia-dkms-580-open]}
+      - version: "580"
+        module: proprietary
+        packages: [nvidia-driver-580, nvidia-dkms-580]
+        prebuilt: linux-modules-nvidia-580
+      - version: "580"
+        module: open
+        packages: [nvidia-driver-580-open, nvidia-dkms-580-open]
+        prebuilt: linux-modules-nvidia-580-open
   ubuntu 24.04:
     signing: {key: /var/lib/shim-signed/mok/MOK.priv, certificate: /var/lib/shim-signed/mok/MOK.der, takes_supplied: true}
     components: [restricted]
@@ -66,5 +78,14 @@ refused:
     Debian 10 (buster) is archived, and its Python 3.7 is too old for Ansible. Upgrade the PC to
     Debian 11, 12 or 13: gpulab serves the same stack there, such as TensorFlow 2.1 on Python 3.7.
 
-# The run-file chooses between two kernel modules from this branch on.
-runfile_module_choice_from: 560
+# From NVIDIA/nvidia-installer. From this branch on, the run-file chooses between two kernel modules,
+# keeps DKMS when it is given a signing key, and knows these flags. Without the first it loads the new
+# module as a test, which fails while nouveau holds the card. Without the second it aborts while a
+# desktop uses the old module.
+newer_runfiles:
+  from_branch: 560
+  flags: [--skip-module-load, --allow-installation-with-running-driver]
+
+# By branch, the newest kernel that NVIDIA's run-file can be built for. 470 calls follow_pfn(),
+# which Linux 6.10 removed (NVIDIA/open-gpu-kernel-modules#642).
+newest_kernels: {"470": "6.9"}

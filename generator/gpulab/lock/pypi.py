@@ -22,6 +22,8 @@ from gpulab.lock.format import Package
 from gpulab.lock.sdists import Source, inspect_sdist
 from gpulab.versions import numbers
 
+# On a slow uplink, uv may have to download large wheels in order to read what they need.
+UV_SECONDS = 6 * 3600
 WINDOWS = "x86_64-pc-windows-msvc"
 OLD_MANYLINUX = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
 # A line of uv's answer, such as `six==1.17.0  # via -r requirements.in, astunparse`.
@@ -207,7 +209,12 @@ def _file_name(file: dict[str, Any]) -> str:
 def _run(command: list[str], folder: str) -> subprocess.CompletedProcess[str]:
     # The system's certificates include a campus proxy's; uv's own do not.
     environment = {"UV_SYSTEM_CERTS": "1"} | dict(os.environ)
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    try:
+        done = subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, text=True, timeout=UV_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise Unreachable(f"uv did not end within {UV_SECONDS // 3600} hours") from None
     if done.returncode:
         # Warnings about the controller's own Pythons may come first.
         start = re.search(r"^error:", done.stderr, re.MULTILINE)

@@ -8,11 +8,12 @@ import os
 import re
 from pathlib import Path
 
-from . import Data, HostError, bytecode, leftovers, scripts, trees
+from . import Data, HostError, bytecode, executable_stack, leftovers, scripts, trees
 from .checks import run_checker
 from .file_list import FileList
 from .findings import PASSING
 from .layout import ACCOUNT, Layout
+from .limits import DOWNLOAD_SECONDS
 from .owned import LISTED, SCRATCH, Owned
 from .run import run
 
@@ -60,7 +61,8 @@ def update_scripts(recipe: Data, current: Path) -> None:
     """In a build that is whole, and has the packages that the recipe asks for."""
     build = Path(recipe["root"], "builds", Path(os.readlink(current)).name)
     if listed := FileList.of(build):
-        listed.record(f"/{path}" for path in _write_scripts(build, recipe))
+        changed = [*_mend_tensorrt(build, recipe), *_write_scripts(build, recipe)]
+        listed.record(f"/{path}" for path in changed)
         listed.save()
 
 
@@ -92,7 +94,8 @@ class _Uv:
             "UV_PYTHON_DOWNLOADS": "never",
             "UV_HTTP_TIMEOUT": "600",
         }
-        run([*self.command, *arguments], failure, {**defaults, **os.environ}, cwd=self.cache.parent)
+        command, variables = [*self.command, *arguments], {**defaults, **os.environ}
+        run(command, failure, variables, seconds=DOWNLOAD_SECONDS, cwd=self.cache.parent)
 
     def empty_cache(self) -> None:
         """Builds keep their files, which are hard links."""
@@ -124,6 +127,7 @@ def _fill(uv: _Uv, build: Path, recipe: Data, requirements: dict[str, str]) -> N
             uv("TensorRT's wheel cannot be installed", *install, "--no-index", wheel)
     if recipe["gpu_wheels"]:
         _link_wheels(site)
+    _mend_tensorrt(build, recipe)
     _write_scripts(build, recipe)
     (build / ".lock").unlink(missing_ok=True)  # uv's, and writable by all
     bytecode.compile_folder(python, site)
@@ -131,6 +135,15 @@ def _fill(uv: _Uv, build: Path, recipe: Data, requirements: dict[str, str]) -> N
 
 def _site(build: Path) -> Path:
     return next(build.glob("lib/python3*/site-packages"))
+
+
+def _mend_tensorrt(build: Path, recipe: Data) -> list[str]:
+    """Returns the paths that it changed within the build."""
+    if tensorrt := recipe["vendor"].get("tensorrt"):
+        executable_stack.clear_installed(Path(tensorrt))
+    folders = (_site(build) / name for name in ("tensorrt", "tensorrt_libs"))
+    changed = (library for folder in folders for library in executable_stack.clear(folder))
+    return [str(library.relative_to(build)) for library in changed]
 
 
 def _write_scripts(build: Path, recipe: Data) -> list[str]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from . import HostError
 from .file_list import FileList, walk
+from .limits import STEP_SECONDS, in_words
+from .run import run_limited
 
 
 def compile_folder(python: Path, folder: Path, *options: str) -> None:
@@ -19,7 +21,8 @@ def compile_folder(python: Path, folder: Path, *options: str) -> None:
         # The exit status is left aside: some packages carry files for another Python.
         listed = os.fsencode("\n".join(sources[number::cores]))
         command = [str(python), "-BIS", "-m", "compileall", "-qq", *options, "-i", "-"]
-        subprocess.run(command, input=listed, capture_output=True, close_fds=False)
+        if run_limited(command, STEP_SECONDS, listed, close_fds=False).status is None:
+            raise HostError(f"Python did not compile {folder} within {in_words(STEP_SECONDS)}.")
 
     with ThreadPoolExecutor(cores) as pool:
         list(pool.map(compile_share, range(cores)))

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 import pwd
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from . import Data
 from .findings import UNKNOWN, stopped
-from .run import as_account, tail
+from .limits import CHECKER_PROCESSES
+from .run import as_account, run_limited, tail
 
 
 def write_checker(folder: Path, checker: dict[str, str]) -> None:
@@ -28,17 +28,14 @@ def run_checker(checker: dict[str, str], job: Data, account: str | None) -> Data
         folder.chmod(0o755)
         write_checker(folder, checker)
         (folder / "job.json").write_text(json.dumps(job))
-        done = subprocess.run(
+        ended = run_limited(
             [sys.executable, "-B", "-m", "gpulab_check", "verify", "job.json"],
+            job["timeout"] * CHECKER_PROCESSES,
             **as_account(account),
             env=_environment(account),
             cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
         )
-    return report_of(done.stdout, done.stderr, done.returncode)
+    return report_of(ended.output, ended.errors, ended.status)
 
 
 def _environment(account: str | None) -> dict[str, str]:
@@ -55,6 +52,6 @@ def report_of(output: str, errors: str, status: int | None) -> Data:
     if status == 0 and last.startswith("{"):
         report: Data = json.loads(last)
         return report
-    ending = "no answer" if status is None else f"exit status {status}"
+    ending = "no answer within its time limit" if status is None else f"exit status {status}"
     evidence = f"The checker does not run ({ending}): {tail(errors, 1)}"
     return stopped("broken", "launcher", evidence, UNKNOWN, log=tail(errors))

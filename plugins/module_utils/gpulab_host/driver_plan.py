@@ -2,52 +2,24 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
-
-from . import Data, HostError, numbers
+from . import Data, numbers
 from .hardware import at_least, serves
 from .kernel import differs
 from .machine import Machine
-from .secure_boot import AT_THE_PC, plan_signing
+from .new_driver import Need as Need
+from .new_driver import check_kernel, choose_driver, kernel_flavours, prebuilt_packages
+from .secure_boot import AT_THE_PC, certificate_of, plan_signing
 
-DRIVER_PACKAGE = re.compile(r"nvidia-(.+-)?(driver|dkms)(-\d+.*)?|libcuda1|libnvidia-compute-\d+.*")
-# The metapackage that follows new kernels, as opposed to one numbered kernel.
-IMAGE_METAPACKAGE = re.compile(r"linux-image-([a-z][a-z0-9.-]*)")
+SWITCHES = ("build", "rebuild", "replaces", "nouveau", "modeset", "ram_disk", "reboot")
 NOTHING: Data = {
-    **dict.fromkeys(("build", "rebuild", "replaces", "nouveau", "ram_disk", "reboot"), False),
-    **dict.fromkeys(("runfile", "signing", "visit")),
+    **dict.fromkeys(SWITCHES, False),
+    # `sign_again` names a module of DKMS, as NAME/VERSION.
+    **dict.fromkeys(("title", "runfile", "signing", "sign_again", "visit")),
     "components": [],
     "packages": [],
+    # Packages with a module that the distribution has built and signed.
+    "prebuilt": [],
 }
-
-
-@dataclass(frozen=True)
-class Need:
-    """What one driver must be in order to serve some cards and stacks."""
-
-    oldest: str
-    generations: list[Data]
-
-    @classmethod
-    def of(cls, oldest: str, capabilities: list[str], rules: Data) -> Need:
-        known = rules["generations"]
-        reached = (
-            [g for g in known if numbers(g["capability"]) <= numbers(c)] for c in capabilities
-        )
-        return cls(oldest, [generations[-1] for generations in reached])
-
-    def allows_version(self, version: str) -> bool:
-        branch = numbers(version)[0]
-        # On Windows a branch's later releases count on: 581.80 is of branch 580.
-        in_range = (
-            g.get("min_branch", 0) <= branch < g.get("max_branch", branch) + 10
-            for g in self.generations
-        )
-        return at_least(version, self.oldest) and all(in_range)
-
-    def allows_module(self, module: str) -> bool:
-        return all(g["module"] in ("either", module) for g in self.generations)
 
 
 def plan_driver(machine: Machine, envs: list[Data], rules: Data) -> Data | None:
@@ -56,35 +28,73 @@ def plan_driver(machine: Machine, envs: list[Data], rules: Data) -> Data | None:
     if not envs:
         return None
     oldest = max((env["driver"]["min"] for env in envs), key=numbers)
-    installed, kernel = machine.driver.version, machine.kernel
-    distribution = rules["distributions"][machine.system]
-    steps = _steps(machine, distribution)
-    rebuild = f"build the module of driver {installed} for kernel {kernel.name}, which boots next"
+    installed, distribution = machine.driver.version, rules["distributions"][machine.system]
     if machine.driver.works and (not installed or at_least(installed, oldest)):
-        if not (kernel.lost_module and kernel.uses_dkms):
-            return None
-        steps.update(title=rebuild, nouveau=False, reboot=False)
+        steps = _keeping(machine, distribution, rules)
     else:
-        need = _need(machine, envs, oldest, rules)
-        fits = need.allows_version(installed) if installed else machine.from_runfile
-        if fits and kernel.has_module and not differs(kernel.built, installed):
-            return _finishing(machine, steps, distribution, rules)
-        if fits and (kernel.uses_dkms or not machine.from_runfile):
-            steps.update(title=rebuild, rebuild=True)
-        else:
-            steps.update(_new_driver(machine, need, distribution, rules), replaces=bool(installed))
+        steps = _installing(machine, _need(machine, envs, oldest, rules), distribution, rules)
+    is_ours = machine.driver_is_gpulabs or any(steps[k] for k in ("packages", "runfile", "nouveau"))
+    lacks_modeset = distribution["modeset"] and not machine.has_modeset_option
+    if is_ours and lacks_modeset and not steps["visit"]:
+        title = steps["title"] or "turn on the driver's mode setting, which Wayland needs"
+        steps = {**steps, "modeset": True, "title": title}
+    return steps if steps["title"] or steps["visit"] else None
+
+
+def _keeping(machine: Machine, distribution: Data, rules: Data) -> Data:
+    """The driver works. The kernel that boots next may still need its module."""
+    if not (machine.kernel.lost_module and machine.kernel.uses_dkms):
+        return NOTHING
+    steps = {**_rebuilding(machine, distribution, rules), "nouveau": False, "reboot": False}
     return _signed(steps, machine, distribution, rules)
 
 
-def _finishing(machine: Machine, steps: Data, distribution: Data, rules: Data) -> Data | None:
+def _installing(machine: Machine, need: Need, distribution: Data, rules: Data) -> Data:
+    installed, kernel, kind = machine.driver.version, machine.kernel, machine.module.kind
+    fits = need.allows_version(installed) if installed else machine.from_runfile
+    if kind and not need.allows_module(kind):
+        fits = False
+    if fits and kernel.has_module and not differs(kernel.built, installed):
+        return _finishing(machine, distribution, rules)
+    steps = _steps(machine, distribution)
+    if fits and (prebuilt := prebuilt_packages(machine)):
+        title = f"upgrade {' and '.join(prebuilt)}, for kernel {kernel.name}"
+        steps.update(title=title, build=False, prebuilt=prebuilt)
+    elif fits and (kernel.uses_dkms or not machine.from_runfile):
+        steps = {**_rebuilding(machine, distribution, rules), "rebuild": True}
+    else:
+        steps.update(choose_driver(machine, need, distribution, rules), replaces=bool(installed))
+    return steps if steps["prebuilt"] else _signed(steps, machine, distribution, rules)
+
+
+def _rebuilding(machine: Machine, distribution: Data, rules: Data) -> Data:
+    installed, kernel = machine.driver.version, machine.kernel.name
+    if installed and machine.from_runfile:
+        check_kernel(installed, machine, rules)
+    title = f"build the module of driver {installed} for kernel {kernel}, which boots next"
+    return {**_steps(machine, distribution), "title": title}
+
+
+def _finishing(machine: Machine, distribution: Data, rules: Data) -> Data:
     """The driver is in place. It waits for a key or a reboot, or fails as verify will tell."""
-    kernel, steps = machine.kernel, {**steps, "build": False, "title": "block nouveau"}
+    kernel, steps = machine.kernel, {**_steps(machine, distribution), "build": False}
+    if steps["nouveau"]:
+        steps["title"] = "block nouveau"
     # A module that is loaded has been accepted, and a prebuilt one has the distribution's signature.
-    if kernel.built and not kernel.loaded:
+    if kernel.built and not kernel.loaded and machine.secure_boot:
         steps = _signed(steps, machine, distribution, rules)
+        certificate = certificate_of(machine.keys, distribution["signing"], rules.get("mok", {}))
+        is_refused = machine.module.key is not None and not machine.module.is_signed_with(
+            certificate
+        )
+        if is_refused and not steps["visit"]:
+            title = "build the module again, signed with the key that is enrolled"
+            steps.update(title=title, build=True, sign_again=f"{kernel.dkms_name}/{kernel.built}")
     if differs(kernel.loaded, machine.driver.version) and kernel.old_ram_disk:
         steps.update(title="put the new module into the initial RAM disk", ram_disk=True)
-    return steps if steps["nouveau"] or steps["ram_disk"] or steps["visit"] else None
+    if not steps["title"]:
+        steps["reboot"] = False
+    return steps
 
 
 def _signed(steps: Data, machine: Machine, distribution: Data, rules: Data) -> Data:
@@ -95,7 +105,8 @@ def _signed(steps: Data, machine: Machine, distribution: Data, rules: Data) -> D
     if not signing["enrolled"]:
         title = "stage a key for Secure Boot" if signing["stage"] else None
         return {**NOTHING, "title": title, "signing": signing, "visit": AT_THE_PC}
-    if runfile := steps["runfile"]:
+    # An older run-file turns DKMS off when it is given a key. There DKMS alone signs.
+    if (runfile := steps["runfile"]) and runfile["signs_beside_dkms"]:
         runfile["flags"] += [
             f"--module-signing-secret-key={signing['key']}",
             f"--module-signing-public-key={signing['certificate']}",
@@ -120,8 +131,7 @@ def _need(machine: Machine, envs: list[Data], oldest: str, rules: Data) -> Need:
 
 
 def _steps(machine: Machine, distribution: Data) -> Data:
-    matches = (IMAGE_METAPACKAGE.fullmatch(name) for name in sorted(machine.packages))
-    flavours = [m[1] for m in matches if m and not re.search(r"\d+\.\d+\.\d+|dbg|extra", m[1])]
+    flavours = kernel_flavours(machine)
     on_nouveau = any(card.bound_to == "nouveau" for card in machine.cards)
     return {
         **NOTHING,
@@ -130,37 +140,5 @@ def _steps(machine: Machine, distribution: Data) -> Data:
         "headers": [f"linux-headers-{flavour}" for flavour in flavours]
         or [distribution["headers"]],
         "images": [f"linux-image-{flavour}" for flavour in flavours],
-        "nouveau": on_nouveau and not machine.kernel.nouveau_blocked,
-    }
-
-
-def _new_driver(machine: Machine, need: Need, distribution: Data, rules: Data) -> Data:
-    # Packages laid over a run-file's files, or the other way round, break both.
-    use_packages = not machine.from_runfile and rules.get("driver_source") != "runfile"
-    for offer in distribution["drivers"] if use_packages else []:
-        if need.allows_version(offer["version"]) and need.allows_module(offer["module"]):
-            return {
-                "title": f"install driver {offer['version']} from the distribution",
-                "components": distribution["components"],
-                "packages": offer["packages"],
-            }
-    module = next((m for m in ("open", "proprietary") if need.allows_module(m)), None)
-    runfile = next((r for r in rules["runfiles"] if need.allows_version(r["version"])), None)
-    if not (module and runfile):
-        names = " and ".join(sorted({generation["name"] for generation in need.generations}))
-        raise HostError(
-            f"No one driver of {need.oldest} or later serves this PC's {names} cards. "
-            "Take out the older card, or give the PC an older TensorFlow.",
-            "needs-visit",
-        )
-    if packaged := sorted(filter(DRIVER_PACKAGE.fullmatch, machine.packages)):
-        raise HostError(
-            f"This PC needs driver {runfile['version']} from NVIDIA's run-file, which conflicts "
-            "with packages that gpulab will not remove. Remove them and run again: "
-            f"apt purge --autoremove {' '.join(packaged)}"
-        )
-    has_choice = numbers(runfile["version"])[0] >= rules["runfile_module_choice_from"]
-    return {
-        "title": f"install driver {runfile['version']} from NVIDIA's run-file",
-        "runfile": {**runfile, "flags": [f"--kernel-module-type={module}"] if has_choice else []},
+        "nouveau": (on_nouveau or machine.from_runfile) and not machine.kernel.nouveau_blocked,
     }

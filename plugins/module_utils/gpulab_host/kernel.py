@@ -32,6 +32,8 @@ class Kernel(NamedTuple):
     uses_dkms: bool = False
     old_ram_disk: bool = False
     module: Optional[str] = None
+    # What DKMS calls the module that it built, such as nvidia-current.
+    dkms_name: Optional[str] = None
 
 
 def read_kernel(root: Path = Path("/")) -> Kernel:
@@ -65,6 +67,7 @@ def read_kernel(root: Path = Path("/")) -> Kernel:
         uses_dkms=any(root.glob("var/lib/dkms/nvidia*/*/source")),
         old_ram_disk=any(_changed(disk) < _changed(m) for disk in ram_disks for m in modules),
         module=str(modules[0]) if modules else None,
+        dkms_name=builds[-1].parent.name if builds else None,
     )
 
 

@@ -12,6 +12,8 @@ MARKER = ".gpulab-prefix.json"
 # Runs NVIDIA's installer and verify. The underscore keeps it apart from people's accounts.
 ACCOUNT, ACCOUNT_HOME = "_gpulab", "/var/lib/gpulab"
 PROFILE = "/etc/profile.d/gpulab.sh"
+# After the files that choose the desktop, and before the one for ssh-agent.
+XSESSION = "/etc/X11/Xsession.d/80gpulab"
 
 
 def kernel_name(environment: str) -> str:
@@ -112,4 +114,6 @@ class Layout:
         if self.system:
             default = next((env for env in envs if env["default"]), envs[0])
             links[PROFILE] = str(self.current(default["name"]) / scripts.PROFILE)
+            if default.get("target") != "wsl2":  # which has no display manager
+                links[XSESSION] = str(self.current(default["name"]) / scripts.XSESSION)
         return links

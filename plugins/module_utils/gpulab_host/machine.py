@@ -11,11 +11,15 @@ from pathlib import Path
 from . import Data
 from .driver_api import DriverAnswer
 from .hardware import Card, read, read_cards, serves
-from .kernel import Kernel, read_kernel
+from .kernel import MODPROBE_FOLDERS, Kernel, read_kernel
 from .layout import ACCOUNT
+from .module_info import ModuleInfo, read_module
 from .secure_boot import Keys, read_keys
 
 SECURE_BOOT = "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+# shim sets it after `mokutil --disable-validation`. The kernel then takes any module.
+NO_VALIDATION = "sys/firmware/efi/efivars/MokSBStateRT-605dab50-e046-4300-abb6-3dd810dd8b23"
+OUR_BLACKLIST = "etc/modprobe.d/gpulab-nouveau.conf"
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,12 @@ class Machine:
     cards: list[Card] = field(default_factory=list)
     driver: DriverAnswer = field(default_factory=DriverAnswer)
     kernel: Kernel = field(default_factory=Kernel)
+    # Read only where the driver does not work.
+    module: ModuleInfo = field(default_factory=ModuleInfo)
     from_runfile: bool = False
+    driver_is_gpulabs: bool = False
+    # Whether anything says if nvidia-drm is to set the display's modes.
+    has_modeset_option: bool = False
     secure_boot: bool = False
     keys: Keys = field(default_factory=Keys)
     packages: frozenset[str] = frozenset()
@@ -69,6 +78,7 @@ def read_machine(
     """`key_pairs` are the places where the distributions' DKMS keep their signing keys."""
     release = dict(re.findall(r'^(\w+)="?([^"\n]*)', read(root / "etc/os-release").decode(), re.M))
     status = read(root / "var/lib/dpkg/status").decode(errors="replace")
+    kernel = read_kernel(root)
     return Machine(
         system=f"{release.get('ID', platform.system())} {release.get('VERSION_ID', '')}".strip(),
         architecture=platform.machine(),
@@ -76,16 +86,30 @@ def read_machine(
         avx=bool(re.search(rb"\bavx\b", read(root / "proc/cpuinfo"))),
         cards=read_cards(root, device_ids),
         driver=driver,
-        kernel=read_kernel(root),
+        kernel=kernel,
+        module=read_module(kernel.module) if kernel.module and not driver.works else ModuleInfo(),
+        driver_is_gpulabs=(root / OUR_BLACKLIST).exists(),
+        has_modeset_option=_has_modeset_option(root),
         from_runfile=(root / "usr/bin/nvidia-uninstall").exists(),
-        # Four bytes of attributes, then the value.
-        secure_boot=read(root / SECURE_BOOT)[4:5] == b"\x01",
+        secure_boot=_is_on(root / SECURE_BOOT) and not _is_on(root / NO_VALIDATION),
         keys=read_keys(root, key_pairs or []),
         packages=_installed_packages(status),
         dpkg_interrupted=any(root.glob("var/lib/dpkg/updates/*"))
         or bool(re.search(r"^Status: \w+ \w+ (half-|unpacked)", status, re.M)),
         has_account=_has_account(),
     )
+
+
+def _is_on(variable: Path) -> bool:
+    """Four bytes of attributes come before a firmware variable's value."""
+    return read(variable)[4:5] == b"\x01"
+
+
+def _has_modeset_option(root: Path) -> bool:
+    files = (path for folder in MODPROBE_FOLDERS for path in root.glob(f"{folder}/*.conf"))
+    option = re.compile(rb"^\s*options\s+nvidia\S*drm\s.*\bmodeset=", re.M)
+    at_boot = re.search(rb"\bnvidia[-_]drm\.modeset=", read(root / "proc/cmdline"))
+    return bool(at_boot) or any(option.search(read(path)) for path in files)
 
 
 def _installed_packages(status: str) -> frozenset[str]:

@@ -14,6 +14,7 @@ from .driver_plan import awaits_reboot, plan_driver
 from .hardware import at_least
 from .layout import ACCOUNT, MARKER, Layout
 from .machine import Machine
+from .new_driver import prebuilt_packages
 from .refusals import check_cards as check_cards
 from .refusals import check_machine
 
@@ -199,7 +200,8 @@ def _add_driver(
     required = any(env["gpu"] == "required" for env in envs)
     try:
         driver = plan_driver(machine, envs, rules)
-        plan.reboot = driver["reboot"] if driver else awaits_reboot(machine, envs)
+        waits = not (driver and driver["visit"]) and awaits_reboot(machine, envs)
+        plan.reboot = waits or bool(driver and driver["reboot"])
     except HostError as error:
         if required:
             raise
@@ -209,6 +211,15 @@ def _add_driver(
         plan.visit = driver["visit"]
     elif driver and driver["visit"]:
         plan.warnings.append(driver["visit"])
+    if (
+        machine.driver.works
+        and machine.kernel.lost_module
+        and (names := prebuilt_packages(machine))
+    ):
+        plan.warnings.append(
+            f"Kernel {machine.kernel.name}, which boots next, has no NVIDIA module. An upgrade may stop "
+            f"the running driver, so run this just before the next reboot: apt install {' '.join(names)}"
+        )
     if driver and driver["title"]:
         plan.driver = driver
         plan.changes.append(driver["title"])

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 
 from . import Data, HostError
 from .driver_api import DriverAnswer, ask_driver
 from .layout import Layout
 from .machine import read_machine
+from .permissions import check_closed
 from .plan import RealDisk, make_plan
 
 
@@ -25,6 +27,8 @@ def probe(environments: list[Data], rules: Data, lab_folder: str | None, setting
     rules = {**rules, **settings, "has_mirror": "GPULAB_MIRROR_INDEX" in os.environ}
     try:
         layout = Layout.of(environments[0], lab_folder)
+        if layout.system:
+            check_closed(Path(environments[0]["prefix"]).expanduser())
         plan = make_plan(layout, environments, machine, RealDisk(), rules)
     except (HostError, OSError) as error:
         status = getattr(error, "status", "broken")

@@ -12,7 +12,7 @@ from pathlib import Path
 from . import HostError, added_files, files, leftovers, trees
 from .activity import in_use
 from .file_list import FileList
-from .layout import ACCOUNT, ACCOUNT_HOME, MARKER, Layout
+from .layout import ACCOUNT, ACCOUNT_HOME, MARKER, XSESSION, Layout
 from .owned import RECORD, SCRATCH, Owned
 from .run import run
 
@@ -160,9 +160,10 @@ def remove(root: Path, name: str) -> Removal:
                 files.remove(files.partial_of(own))
                 files.remove(own)
             _remove_empty(*(root / folder for folder in FOLDERS), root)
-        for kernels in (Layout(root).kernels, Layout(root, system=True).kernels):
-            if any(path.parent == kernels for path in removal.paths):
-                _remove_empty(kernels, kernels.parent)
+        kernels = (Layout(root, system).kernels for system in (False, True))
+        for folder in (*kernels, Path(XSESSION).parent):
+            if any(path.parent == folder for path in removal.paths):
+                _remove_empty(folder, folder.parent)
     return removal
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -13,6 +14,7 @@ from .hardware import read
 LAUNCHER = "bin/gpulab-run"
 KERNEL = "share/gpulab/kernel"
 PROFILE = "share/gpulab/profile.sh"
+XSESSION = "share/gpulab/xsession.sh"
 # Says what the build was made for. Verify reads its fingerprint.
 RECORD, RECORD_FORMAT = "share/gpulab/build.json", 1
 
@@ -93,10 +95,40 @@ else
 fi
 """
 
+_XSESSION = """\
+# Starts a desktop inside the launcher. LightDM reads no /etc/profile, and under GDM and SDDM
+# ssh-agent deletes LD_LIBRARY_PATH from what it has set. ssh-agent comes in front of this.
+if [ "$(id -u)" != 0 ] && [ -x /usr/local/bin/gpulab-@name@ ]; then
+    STARTUP=/usr/local/bin/gpulab-@name@" $STARTUP"
+fi
+"""
+
+# For an editor that starts the interpreter itself. The loader reads LD_LIBRARY_PATH only when a
+# program starts, so setting it is not enough. The process keeps its id and its arguments.
+RESTART = "share/gpulab/restart.py"
+_RESTART = """\
+# Starts this Python again through the launcher, which leads it to CUDA's libraries.
+import os
+import sys
+
+try:
+    has_restarted = os.environ.get("GPULAB_RESTARTED") == str(os.getpid())
+    # Another program may have Python built into it.
+    if not has_restarted and os.path.samefile("/proc/self/exe", sys.executable):
+        with open("/proc/self/cmdline", "rb") as file:
+            arguments = file.read().split(b"\\0")[1:-1]
+        os.environ["GPULAB_RESTARTED"] = str(os.getpid())
+        os.execv(launcher, [launcher, sys.executable] + arguments)
+except OSError as error:
+    print("gpulab: CUDA's libraries may not be found:", error, file=sys.stderr)
+"""
+
 TEMPLATES = {
     "share/gpulab/cuda.sh": _HEADER + _CUDA,
     "share/gpulab/environment.sh": _HEADER + _ENVIRONMENT,
     PROFILE: _HEADER + _PROFILE,
+    XSESSION: _HEADER + _XSESSION,
+    RESTART: _HEADER + _RESTART,
     "bin/activate": _HEADER + _ACTIVATE,
     LAUNCHER: "#!/bin/sh\n" + _HEADER + _LAUNCHER,
 }
@@ -117,6 +149,16 @@ def _hooks(recipe: Data) -> dict[str, str]:
     return hooks
 
 
+def _restart_hook(build: Path, libraries: str) -> str:
+    """In bytes, which mean the same in every locale."""
+    path = os.fsencode(libraries)
+    script, launcher = bytes(build / RESTART), bytes(build / LAUNCHER)
+    return (
+        f"import os; {path!r} in os.environb.get(b'LD_LIBRARY_PATH', b'') or "
+        f"exec(open({script!r}, 'rb').read(), {{'launcher': {launcher!r}}})\n"
+    )
+
+
 def _kernels(build: Path, recipe: Data) -> dict[str, str]:
     command = [str(build / LAUNCHER), "python", "-m", "ipykernel_launcher"]
     kernel = {"argv": [*command, "-f", "{connection_file}"], "language": "python"}
@@ -131,7 +173,9 @@ def _kernels(build: Path, recipe: Data) -> dict[str, str]:
 
 def record_text(recipe: Data) -> str:
     """It changes whenever any of the scripts would. They are then written again, with no new build."""
-    scripts = short_id([TEMPLATES, _hooks(recipe), _kernels(Path(), recipe)])
+    scripts = short_id(
+        [TEMPLATES, _hooks(recipe), _restart_hook(Path(), ""), _kernels(Path(), recipe)]
+    )
     record = {
         "version": RECORD_FORMAT,
         "fingerprint": recipe.get("fingerprint"),
@@ -163,8 +207,11 @@ def write_scripts(build: Path, recipe: Data, libraries: list[Path], cuda: Path |
         path: re.sub(r"@(\w+)@", lambda match: shlex.quote(values[match[1]]), template)
         for path, template in TEMPLATES.items()
     }
+    hooks = _hooks(recipe)
+    if libraries:
+        hooks["gpulab-cuda.pth"] = _restart_hook(build, values["libraries"])
     for site in build.glob("lib/python3*/site-packages"):
-        texts |= {f"{site.relative_to(build)}/{name}": t for name, t in _hooks(recipe).items()}
+        texts |= {f"{site.relative_to(build)}/{name}": text for name, text in hooks.items()}
     texts |= {**_kernels(build, recipe), RECORD: record_text(recipe)}
     for path, text in texts.items():
         files.write(build / path, text, 0o755 if path == LAUNCHER else 0o644)

@@ -42,6 +42,12 @@ def as_der(certificate: str) -> bytes:
         raise HostError("gpulab_mok_certificate must hold one certificate, as PEM text.") from None
 
 
+def certificate_of(keys: Keys, place: Data, offer: Data) -> bytes:
+    """Of the key that is to sign. Empty where that is still to be made."""
+    supplied = offer.get("certificate")
+    return as_der(supplied) if supplied else keys.own.get(place["certificate"], b"")
+
+
 def plan_signing(keys: Keys, place: Data | None, offer: Data) -> Data:
     """Pure. `place` is the distribution's, and `offer` has `certificate` and `has_password`."""
     refused = "Secure Boot is on, so the kernel would refuse a newly built NVIDIA module. Nothing was changed."
@@ -53,7 +59,7 @@ def plan_signing(keys: Keys, place: Data | None, offer: Data) -> Data:
             "At the PC, turn Secure Boot off in the firmware.",
             "needs-visit",
         )
-    certificate = as_der(offer["certificate"]) if supplied else keys.own.get(place["certificate"])
+    certificate = certificate_of(keys, place, offer)
     enrolled, staged = (
         bool(certificate and certificate in k) for k in (keys.enrolled, keys.staged)
     )

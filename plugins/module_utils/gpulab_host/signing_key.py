@@ -11,6 +11,11 @@ from .run import run
 from .secure_boot import STAGED, as_der
 
 DROP_IN = Path("/etc/dkms/framework.conf.d/gpulab.conf")
+# shim starts no boot loader and no kernel that is signed by a key with the second usage.
+FOR_MODULES_ONLY = (
+    "basicConstraints=critical,CA:FALSE",
+    "extendedKeyUsage=codeSigning,1.3.6.1.4.1.2312.16.1.2",
+)
 
 
 def install_key(step: Data, key: str, certificate: str) -> None:
@@ -28,6 +33,7 @@ def install_key(step: Data, key: str, certificate: str) -> None:
         with tempfile.TemporaryDirectory() as folder:
             command = ["openssl", "req", "-new", "-x509", "-nodes", "-days", "36500"]
             command += ["-newkey", "rsa:2048", "-subj", "/CN=gpulab module signing key"]
+            command += [word for usage in FOR_MODULES_ONLY for word in ("-addext", usage)]
             run([*command, "-keyout", "key", "-out", "crt"], "No key can be made", cwd=folder)
             key, certificate = (Path(folder, name).read_text() for name in ("key", "crt"))
     trees.write(secret, key.strip() + "\n", 0o600)

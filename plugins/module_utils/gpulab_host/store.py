@@ -12,7 +12,6 @@ import html
 import json
 import os
 import re
-import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -22,6 +21,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from . import Data, HostError, transfer
+from .limits import STEP_SECONDS
+from .run import run_limited
 from .transfer import TransferError
 
 FORMAT = 1
@@ -38,11 +39,9 @@ class Registries:
         """The index that uv would use here, whichever of its settings names it."""
         command = [uv, "pip", "compile", "--emit-index-url", "--no-header", "--color=never", "-"]
         with tempfile.TemporaryDirectory() as cache:
-            done = subprocess.run(
-                [*command, "--cache-dir", cache], input="", capture_output=True, text=True
-            )
-        if not (named := re.search(r"--index-url (\S+)", done.stdout)):
-            raise HostError(f"uv names no package index: {done.stderr.strip()}")
+            done = run_limited([*command, "--cache-dir", cache], STEP_SECONDS)
+        if not (named := re.search(r"--index-url (\S+)", done.output)):
+            raise HostError(f"uv names no package index: {done.errors.strip()}")
         return cls(os.environ.get("UV_DEFAULT_INDEX") or named[1], channel)
 
     def url_of(self, entry: Data) -> str:

@@ -13,6 +13,7 @@ from operator import methodcaller
 from pathlib import Path
 
 from . import Data, HostError, bytecode, transfer, trees
+from .limits import DOWNLOAD_SECONDS
 from .run import run
 from .store import Registries
 
@@ -91,7 +92,11 @@ def _with_pip(requirements: str, stage: Path) -> None:
     pip = [stage / "venv/bin/python", "-m", "pip", "download", "--disable-pip-version-check"]
     options = ["--no-deps", "--no-cache-dir", "--require-hashes", "--dest", stage / "wheels"]
     failure = "uv and py-rattler cannot be fetched"
-    run([*pip, *options, "--requirement", stage / "requirements.txt"], failure)
+    run(
+        [*pip, *options, "--requirement", stage / "requirements.txt"],
+        failure,
+        seconds=DOWNLOAD_SECONDS,
+    )
 
 
 def _unpack(wheel: Path, folder: Path) -> None:
@@ -125,7 +130,12 @@ def _install(order: Data, tree: Path) -> None:
     for attempt in range(1, ATTEMPTS + 1):
         try:
             command = [sys.executable, "-IB", "-c", _INSTALL]
-            run(command, "Python cannot be installed", feed=json.dumps(order))
+            run(
+                command,
+                "Python cannot be installed",
+                feed=json.dumps(order),
+                seconds=DOWNLOAD_SECONDS,
+            )
             return
         except HostError:
             trees.remove(tree)

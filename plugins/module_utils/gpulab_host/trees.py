@@ -6,6 +6,7 @@ import fcntl
 import json
 import os
 import shutil
+import time
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from .file_list import FileList
 from .file_list import seal as seal
 from .files import remove as remove
 from .files import write as write
+from .limits import STEP_SECONDS, in_words
 from .shadows import shadows
 
 FORMAT = 1
@@ -74,13 +76,34 @@ def is_marked(marker: Path) -> bool:
 @contextmanager
 def exclusive(root: Path) -> Iterator[None]:
     """Wait for any other run that is changing this prefix."""
-    lock = os.open(root / ".lock", os.O_CREAT | os.O_RDWR, 0o600)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(root / ".lock") as lock:
         os.set_inheritable(lock, True)  # An installer that outlives a killed run still holds it.
         yield
+
+
+@contextmanager
+def locked(path: Path, seconds: float = STEP_SECONDS) -> Iterator[int]:
+    lock, deadline = os.open(path, os.O_CREAT | os.O_RDWR, 0o600), time.monotonic() + seconds
+    try:
+        while not _take(lock):
+            if time.monotonic() > deadline:
+                raise HostError(
+                    f"Another run of gpulab, or a program that it started, has held {path} for "
+                    f"{in_words(seconds)}. Run again when it has ended.",
+                    "busy",
+                )
+            time.sleep(0.2)
+        yield lock
     finally:
         os.close(lock)
+
+
+def _take(lock: int) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def stage_of(tree: Path) -> Path:

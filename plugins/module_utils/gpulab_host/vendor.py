@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import HostError, trees
+from . import HostError, executable_stack, trees
 from .run import as_account, run, tail
 
 INSTALLER_LOG = Path("/tmp/cuda-installer.log")
@@ -37,9 +38,7 @@ def install_toolkit(
         try:
             run(command, "NVIDIA's CUDA installer failed", environment, cwd=scratch, **identity)
         except HostError as error:
-            logged = (
-                log.read_text(errors="replace") if log.is_file() and not log.is_symlink() else ""
-            )
+            logged = _own_text(log, identity.get("user", os.geteuid()))
             raise HostError(f"{error}\n{tail(logged)}".strip()) from None
         _adopt(new)
         _require(new / "lib64", libraries)
@@ -68,13 +67,15 @@ def install_library(archive: Path, tree: Path, libraries: list[str]) -> None:
             (new / "lib").symlink_to(found)
         _adopt(new)
         _require(new / "lib", libraries)
+        if any(name.startswith("libnvinfer") for name in libraries):
+            executable_stack.clear(new / "lib")
         trees.switch(new, tree, stage)
 
 
 @contextmanager
 def _fresh_installer_log(installer: int | None) -> Iterator[Path]:
     """The installer crashes on a log that someone else left, so that is put aside meanwhile."""
-    aside = INSTALLER_LOG.with_name(f"{INSTALLER_LOG.name}.{os.getpid()}")
+    aside = INSTALLER_LOG.with_name(f"{INSTALLER_LOG.name}.{secrets.token_hex(8)}")
     if (
         installer is not None
         and os.path.lexists(INSTALLER_LOG)
@@ -90,6 +91,16 @@ def _fresh_installer_log(installer: int | None) -> Iterator[Path]:
         INSTALLER_LOG.unlink(missing_ok=True)
         if had_log:
             aside.rename(INSTALLER_LOG)
+
+
+def _own_text(log: Path, installer: int) -> str:
+    """Anybody can put a file or a link of that name in /tmp. Only the installer's own is read."""
+    try:
+        with open(os.open(log, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            is_own = os.fstat(file.fileno()).st_uid == installer
+            return file.read().decode(errors="replace") if is_own else ""
+    except OSError:
+        return ""
 
 
 def _adopt(tree: Path) -> None:

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from pathlib import PureWindowsPath as WinPath
 
-from gpulab_host import Data, numbers, short_id, trees
+from gpulab_host import Data, limits, numbers, short_id, trees
 from gpulab_host.network import exports, is_set
 
 from . import network, owned, records, scripts, watches
@@ -18,12 +18,21 @@ CHECK_SECONDS, ALL_CHECKS_SECONDS = 900, 3600
 # A new build is checked by an administrator. These lead to settings and start-up scripts, which
 # the check must not change, and which in ProgramData a student may have written.
 PROFILE_VARIABLES = ("ProgramData", "USERPROFILE", "HOME", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP")
+# pip and uv run as an administrator, and would obey a pip.ini or uv.toml that a student has put
+# in ProgramData. pip compares this value as text, so it must be in lower case.
+NO_PIP_CONFIG = {"PIP_CONFIG_FILE": "nul"}
 OLD_LAUNCHERS = Path(__file__).with_name("old_launchers.py")
 
 
-def _command(failure: str | None, *argv: object) -> Data:
-    """Without a `failure`, the exit code is left aside."""
-    return {"argv": [str(word) for word in argv], "failure": failure}
+def _command(
+    failure: str, *argv: object, downloads: bool = False, any_exit_code: bool = False
+) -> Data:
+    return {
+        "argv": [str(word) for word in argv],
+        "failure": failure,
+        "seconds": limits.DOWNLOAD_SECONDS if downloads else limits.STEP_SECONDS,
+        "any_exit_code": any_exit_code,
+    }
 
 
 def add_build(host: Host, tree: Data, **parts: object) -> None:
@@ -38,7 +47,7 @@ def add_build(host: Host, tree: Data, **parts: object) -> None:
             "watch": watches.users_of(f"{folder} is in use, so it was not replaced", folder),
             "scratch": str(layout.scratch),
             "cache": {"path": str(layout.cache), "entries": owned.UV_CACHE},
-            "variables": exports(host.network, str(layout.authorities)),
+            "variables": exports(host.network, str(layout.authorities)) | NO_PIP_CONFIG,
             **parts,
         }
     )
@@ -78,9 +87,9 @@ def plan_tools(host: Host, env: Data) -> None:
     commands = [_command("Python cannot make an environment", base, "-m", "venv", "venv")]
     if numbers(env["python"]) < (3, 8):
         # uv's wheel asks for 3.8 although it is a program, and the oldest pips cannot overlook that.
-        commands.append(_command(failure, *pip, "-r", "pip.txt"))
+        commands.append(_command(failure, *pip, "-r", "pip.txt", downloads=True))
     pip += ["--ignore-requires-python", "--target", _tools(host)]
-    commands.append(_command(failure, *pip, "-r", "uv.txt"))
+    commands.append(_command(failure, *pip, "-r", "uv.txt", downloads=True))
     inputs = {"uv.txt": host.rules["uv"], "pip.txt": env["pip"]}
     add_build(host, host.layout.tree(key, _tools(host)), commands=commands, inputs=inputs)
 
@@ -122,17 +131,20 @@ def plan_build(host: Host, env: Data, name: str, damaged: list[str], files: dict
 def _commands(host: Host, env: Data, build: WinPath) -> list[Data]:
     python, base = build / "Scripts/python.exe", host.layout.python(env) / "python.exe"
     uv = [_tools(host) / "bin/uv.exe", "--quiet", "--color=never", "--system-certs"]
-    uv += ["--no-python-downloads", "--cache-dir", host.layout.cache]
+    uv += ["--no-config", "--no-python-downloads", "--cache-dir", host.layout.cache]
     failure = f"The packages of {env['name']} cannot be installed"
     install = [*uv, "pip", "install", "--no-deps", "--require-hashes", "-r", "requirements.txt"]
     install += ["--require-build-hashes", "-b", "requirements-build.txt"]
+    compile_all = [python, "-I", "-m", "compileall", "-qq", "-j0", build / "Lib/site-packages"]
     commands = [
         _command(
             "The environment cannot be made", *uv, "venv", "--no-project", "--python", base, build
         ),
-        _command(failure, *install, "--python", python),
+        _command(failure, *install, "--python", python, downloads=True),
         # Some packages carry files for another Python, which do not compile.
-        _command(None, python, "-I", "-m", "compileall", "-qq", "-j0", build / "Lib/site-packages"),
+        _command(
+            f"The packages of {env['name']} cannot be compiled", *compile_all, any_exit_code=True
+        ),
     ]
     if numbers(env["python"]) < (3, 8):
         not_written = f"The commands of {env['name']} cannot be written"
@@ -140,7 +152,9 @@ def _commands(host: Host, env: Data, build: WinPath) -> list[Data]:
     if numbers(env["python"]) < (3, 7):
         # uv cannot build a source-only package from inside a 3.6 environment, so the base Python
         # builds them into the cache first.
-        commands.insert(0, _command(failure, *install, "--python", base, "--target", "built"))
+        commands.insert(
+            0, _command(failure, *install, "--python", base, "--target", "built", downloads=True)
+        )
     return commands
 
 

@@ -28,7 +28,7 @@ def plan_environment(host: Host, env: Data, cuda: bool, is_default: bool) -> Non
     title = f"{env['name']} (TensorFlow {env['tensorflow']})"
     host.write(layout.launcher(env), scripts.launcher(build))
     host.write(layout.kernel(env), scripts.kernel(title, build, libraries, toolkit))
-    host.add_shortcut(env, layout.launcher(env), "jupyter lab")
+    host.add_shortcut(env, layout.launcher(env), scripts.JUPYTER_LAB)
     if is_default:
         _plan_variables(host, build, libraries, toolkit)
 

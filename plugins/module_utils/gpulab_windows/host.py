@@ -34,6 +34,7 @@ class Host:
         self.found, self.rules, self.steps = found, rules, Steps()
         self.network = network.public(lab_network or {})
         self.layout = Layout.of(found["folders"])
+        self.program_files_x86 = WinPath(found["folders"]["ProgramFiles(x86)"])
         self.downloads = self.layout.root / downloads
         self.machine = machine_of(found, rules["device_ids"])
         self.to_build: list[Data] = []
@@ -67,6 +68,9 @@ class Host:
 
     def paths_in(self, folder: WinPath) -> list[WinPath]:
         return [folder / name for name in self.entries(folder)]
+
+    def has_record(self, path: str) -> bool:
+        return WinPath(path).name in self.found["records"]
 
     def is_prefix(self) -> bool:
         """Whether the root is marked as gpulab's."""
@@ -107,17 +111,24 @@ class Host:
             self.steps.switch.write(path, text)
 
     def add_shortcut(self, env: Data, launcher: WinPath, arguments: str) -> None:
-        if not self.has(path := self.layout.shortcut(env)):
-            self.steps.settings.append(f"add {path.stem} to the Start menu")
-            self.steps.switch.folders = [str(path.parent)]
-            self.steps.shortcuts.append(
-                {
-                    "path": str(path),
-                    "title": f"{env['name']} (TensorFlow {env['tensorflow']})",
-                    "launcher": str(launcher),
-                    "arguments": arguments,
-                }
-            )
+        """Ansible expands %VARIABLES% in a link as the administrator, so none of its parts has one."""
+        path, title = self.layout.shortcut(env), f"{env['name']} (TensorFlow {env['tensorflow']})"
+        texts = {WinPath(found): text for found, text in self.found["shortcuts"].items()}
+        text = texts.get(path, "").lower()
+        if all(part.lower() in text for part in (launcher.name, arguments, title)):
+            return
+        change = "update {} in the Start menu" if path in texts else "add {} to the Start menu"
+        self.steps.settings.append(change.format(path.stem))
+        self.steps.switch.folders = [str(path.parent)]
+        self.steps.shortcuts.append(
+            {
+                "path": str(path),
+                "title": title,
+                "launcher": str(launcher),
+                "arguments": arguments,
+                "directory": str(self.layout.system_root),
+            }
+        )
 
     def fetch(self, download: Data, suffix: str = ".exe") -> str:
         """Have the host download the file, and return where it will lie."""

@@ -1,4 +1,4 @@
-"""Plans the vendors' installers: the driver, Microsoft's, CUDA, cuDNN and Python."""
+"""Plans the vendors' installers: the driver, the VC++ redistributable, CUDA, cuDNN and Python."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ def add_installer(
             "exit_codes": {
                 end: codes + installer["exit_codes"].get(end, []) for end, codes in common.items()
             },
+            "minutes": installer["minutes"],
             "logs": str(host.layout.logs(kind)),
             "variables": WATCHED,
             "reboot_record": str(host.layout.reboot_record),
@@ -47,9 +48,11 @@ def add_installer(
     )
 
 
-def _claim(host: Host, title: str, **what: str) -> Data:
+def claim_of(host: Host, title: str, **what: str) -> Data:
+    """After a failed install, the claim stays only if the installer has made its `folder`."""
     path = host.layout.state / f"own-{short_id(what)}.json"
-    return {"path": str(path), "content": records.dump(title=title, **what)}
+    content = records.dump(title=title, **what)
+    return {"path": str(path), "content": content, "folder": what.get("folder")}
 
 
 def _while_unused(title: str, folder: WinPath) -> Data:
@@ -82,27 +85,13 @@ def plan_driver(host: Host, envs: list[Data]) -> None:
         add_installer(host, "driver", f"driver {driver['version']}", command, watch=jobs)
 
 
-def plan_microsoft(host: Host, env: Data) -> None:
+def plan_runtime(host: Host, env: Data) -> None:
     runtime = download_of(env, "vc-redist")
     installed = numbers(host.found["runtime"] or "0")
     whole = all(host.has(host.layout.system_root / "System32" / name) for name in RUNTIME_FILES)
     if host.once("vc-redist") and (installed[:3] < numbers(runtime["version"])[:3] or not whole):
         command = [host.fetch(runtime), *arguments_of(host, "vc-redist")]
         add_installer(host, "vc-redist", f"the VC++ redistributable {runtime['version']}", command)
-
-    wanted = env.get("visual_studio")
-    if not wanted or not host.once(wanted["product"]):
-        return
-    found = host.found["products"][wanted["product"]]
-    if found and found["has_compiler"]:
-        return
-    command = [wanted.get("layout") or host.fetch(download_of(env, "visual-studio"))]
-    command += ["modify", "--installPath", found["path"]] if found else []
-    command += arguments_of(host, "visual-studio") + ["--noWeb"] * ("layout" in wanted)
-    command += [word for component in wanted["add"] for word in ("--add", component)]
-    title = f"Visual Studio 2019 {wanted['product'].rpartition('.')[2]}"
-    claim = None if found else _claim(host, title, product=wanted["product"])
-    add_installer(host, "visual-studio", f"{title} with C++", command, claim=claim)
 
 
 def plan_cuda(host: Host, env: Data) -> None:
@@ -116,7 +105,7 @@ def plan_cuda(host: Host, env: Data) -> None:
             fault = trees.ABSENT if missing == files else f"{missing[0].name} is missing"
             command = [host.fetch(cuda), *arguments_of(host, "cuda"), *env["cuda_packages"]]
             title = f"CUDA {cuda['version']}"
-            claim = None if host.has(folder) else _claim(host, title, folder=str(folder))
+            claim = None if host.has(folder) else claim_of(host, title, folder=str(folder))
             watch = _while_unused(title, folder)
             add_installer(host, "cuda", title, command, fault, claim=claim, watch=watch)
         _plan_patches(host, env, reinstalled=bool(missing))
@@ -159,6 +148,13 @@ def plan_python(host: Host, env: Data) -> None:
     if registered and WinPath(registered["path"]) != folder:
         _copy_python(host, registered, title, fault, tree)
         return
+    if personal := host.found["personal_pythons"].get(series(version)):
+        raise HostError(
+            f"The account that Ansible connects as has its own Python {series(version)}, in "
+            f"{personal}. Python's installer would change that one and install no other. Uninstall "
+            "it, connect as another administrator, or choose another `python` in lab.yml. "
+            "Nothing was changed."
+        )
     repair = registered and registered["version"] == version
     arguments = (
         host.rules["python_repair_arguments"] if repair else arguments_of(host, "python", folder)

@@ -18,6 +18,7 @@ _UPDATE_IMPORTS = "__init__ activity added_files file_list files hardware leftov
 WSL_SCRIPTS = {
     **{name: f"gpulab_wsl2/{name}" for name in ("start.ps1", "update.sh", "update.py")},
     **{f"gpulab_host/{name}.py": f"gpulab_host/{name}.py" for name in _UPDATE_IMPORTS.split()},
+    "process.psm1": "Ansible.ModuleUtils.GpulabProcess.psm1",
     "account.psm1": "Ansible.ModuleUtils.GpulabWsl.psm1",
 }
 WSL_FILES = [*WSL_SCRIPTS, "settings.json"]
@@ -185,7 +186,7 @@ class Layout:
 
     @property
     def jupyter(self) -> WinPath:
-        """For JUPYTER_PATH. Jupyter no longer looks in ProgramData, where any user may write."""
+        """For JUPYTER_PATH. A current Jupyter does not look in ProgramData."""
         return self.root / "share/jupyter"
 
     @property

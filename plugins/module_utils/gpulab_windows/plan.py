@@ -9,14 +9,22 @@ from pathlib import PureWindowsPath as WinPath
 from gpulab_host import Data, HostError
 from gpulab_host.plan import check_cards
 
-from . import builds, doctor, environments, installers, owned, preflight, records, watches
+from . import (
+    builds,
+    doctor,
+    environments,
+    installers,
+    owned,
+    preflight,
+    program_data,
+    records,
+    watches,
+)
 from .host import GB, Host
 from .layout import DOWNLOAD_FOLDERS, MARKER
 from .steps import Switch
 from .variables import Variables
-
-# By SID, since the groups' names differ with the language: Administrators, SYSTEM and Users.
-GRANTS = ["*S-1-5-32-544:(OI)(CI)F", "*S-1-5-18:(OI)(CI)F", "*S-1-5-32-545:(OI)(CI)RX"]
+from .visual_studio import plan_visual_studio
 
 
 def make_plan(
@@ -31,13 +39,15 @@ def make_plan(
         if found["long_paths"] != 1:
             host.steps.long_paths = True
             host.steps.installs.append("allow long paths")
+        program_data.plan_folders(host)
         installers.plan_driver(host, envs)
         doctor.plan_doctor(host, envs)
         builds.plan_network(host)
         default = next((env for env in envs if env["default"]), envs[0])
         for env in envs:
             cuda = bool(env["libraries"]) and host.machine.installs_gpu_parts(env)
-            installers.plan_microsoft(host, env)
+            installers.plan_runtime(host, env)
+            plan_visual_studio(host, env)
             if cuda:
                 installers.plan_cuda(host, env)
             installers.plan_python(host, env)
@@ -107,9 +117,9 @@ def _preparation(host: Host) -> Switch | None:
     """Before any install: the folder with its permissions, and a PATH that is whole."""
     layout, switch = host.layout, host.preparation
     if not host.is_prefix():
-        switch.folders = [str(layout.root)]
-        icacls = layout.system_root / "System32/icacls.exe"
-        switch.protect = [str(icacls), str(layout.root), "/inheritance:r", "/grant:r", *GRANTS]
-        switch.write(layout.marker, records.dump())
+        switch.folders.insert(0, str(layout.root))
+        switch.protect.insert(0, program_data.protection(layout, layout.root))
+        # First, since a folder with other files and no marker is taken for somebody else's.
+        switch.files.insert(0, {"path": str(layout.marker), "content": records.dump()})
     Variables(host.found, layout).add_to(switch)
     return None if switch == Switch() else switch

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gpulab_host import Data, short_id
 
-from . import scripts
+from . import program_data, scripts
 from .layout import DOWNLOADS, Layout, build_prefix, download_of, patches_of, series
 from .variables import WATCHED
 
@@ -37,7 +37,9 @@ def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Da
     return {
         "root": str(layout.root),
         "lists": sorted(set(lists)),
-        "paths": sorted(map(str, {*paths, *map(layout.shortcut, envs)})),
+        "paths": sorted(map(str, set(paths))),
+        "shortcuts": str(layout.start_menu),
+        "guarded": list(map(str, program_data.folders(layout))),
         "texts": list(map(str, texts)),
         "scripts": scripts.NAMES,
         "bytecode_check": Path(__file__).with_name("bytecode.py").read_text("utf-8"),

@@ -12,7 +12,7 @@ from . import owned, scripts, watches
 from .host import Host
 from .layout import DOWNLOAD_FOLDERS, WSL_FILES, Layout
 from .steps import Switch
-from .uninstallers import plan_products, plan_pythons, products_to_ask_for
+from .uninstallers import made_in_program_data, plan_products, plan_pythons, products_to_ask_for
 from .variables import PATH, WATCHED
 
 STAYING = "the driver, the VC++ redistributable, long paths and WSL itself, which others may need"
@@ -180,7 +180,7 @@ def _plan_everything(host: Host, removal: Removal, _: str) -> None:
         watch,
         delete=list(map(str, files)),
         trees=list(trees.values()),
-        delete_if_empty=list(map(str, [*uninstalled, *shared])),
+        delete_if_empty=list(map(str, [*made_in_program_data(host), *uninstalled, *shared])),
         marker=str(layout.marker),
     )
 

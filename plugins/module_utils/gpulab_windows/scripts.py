@@ -11,6 +11,8 @@ from gpulab_host import Data, network
 from . import records
 
 RUNNER = r"Scripts\gpulab-run.cmd"
+# The command that the Start-menu entry gives the launcher.
+JUPYTER_LAB = "gpulab.jupyterlab.cmd"
 BUILD_RECORD = r"share\gpulab\build.json"
 NETWORK_HOOK = rf"Lib\site-packages\{network.HOOK}"
 # A notebook from elsewhere asks for "python3", so that kernel needs the libraries too.
@@ -43,6 +45,19 @@ if (-not $env:XLA_PYTHON_CLIENT_PREALLOCATE) {{ $env:XLA_PYTHON_CLIENT_PREALLOCA
 import os; os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 import os; os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 """,
+    # For an editor that starts python.exe itself. TensorFlow looks for CUDA's libraries on PATH.
+    r"Lib\site-packages\gpulab-cuda.pth": f"""\
+# {_NOTE}
+import os; first, path = r"@libraries@", os.environ.get("PATH", ""); \
+os.environ["PATH"] = path if not first or path.startswith((first, r"@path@")) else first + ";" + path
+import os; flags = '@xla_flags@'; flags and os.environ.setdefault("XLA_FLAGS", flags)
+""",
+    # Only the student's own logon knows the student's folder.
+    rf"Scripts\{JUPYTER_LAB}": f"""\
+@rem {_NOTE}
+@cd /d "%USERPROFILE%"
+@"@build@\\Scripts\\jupyter.exe" lab
+""",
     RUNNER: f"""\
 @rem {_NOTE}
 @setlocal
@@ -61,6 +76,7 @@ NAMES = [*TEMPLATES, _STOCK_KERNEL, BUILD_RECORD, NETWORK_HOOK]
 def _values(build: WinPath, libraries: list[WinPath], cuda: WinPath | None) -> dict[str, str]:
     return {
         "build": str(build),
+        "libraries": ";".join(map(str, libraries)),
         "path": ";".join(map(str, [build / "Scripts", *libraries])),
         # Within quotes, XLA takes a backslash for an escape.
         "xla_flags": f'--xla_gpu_cuda_data_dir="{cuda.as_posix()}"' if cuda else "",

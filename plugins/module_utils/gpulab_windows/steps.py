@@ -14,7 +14,8 @@ class Switch:
     watch: Data | None = None
     needs: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
-    protect: list[str] = field(default_factory=list)
+    # Commands that set a folder's permissions.
+    protect: list[list[str]] = field(default_factory=list)
     files: list[Data] = field(default_factory=list)
     variables: list[Data] = field(default_factory=list)
     # Trees that are cleared of what somebody added, which goes to TREE.kept.

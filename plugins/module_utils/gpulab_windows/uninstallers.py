@@ -22,6 +22,10 @@ def products_to_ask_for(host: Host) -> list[str]:
     return [record["product"] for record in _products(host) if "product" in record]
 
 
+def made_in_program_data(host: Host) -> list[str]:
+    return [record["closed"] for record in _products(host) if "closed" in record]
+
+
 def plan_products(host: Host, remove: list[str], keep: list[str]) -> list[WinPath]:
     """Returns the folders of the Visual Studios that go."""
     products, folders = _products(host), []
@@ -34,7 +38,7 @@ def plan_products(host: Host, remove: list[str], keep: list[str]) -> list[WinPat
         )
     for record in (record for record in products if "product" in record):
         if found := host.found["products"][record["product"]]:
-            setup = WinPath(host.found["folders"]["ProgramFiles(x86)"], host.rules["vs_setup"])
+            setup = host.program_files_x86 / host.rules["vs_setup"]
             folders.append(WinPath(found["path"]))
             remove.append(_uninstall(host, "visual-studio", record["title"], setup, folders[-1]))
     keep.append("Visual Studio's installer, and any Visual Studio not listed for removal")

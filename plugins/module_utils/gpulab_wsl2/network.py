@@ -40,6 +40,12 @@ def for_installs(variables: Data) -> dict[str, str]:
     return inside
 
 
+def has_password(variables: Data, lab_network: Data) -> bool:
+    """Whether a proxy's password goes into the distribution while something is installed there."""
+    proxies = (str(value) for name, value in variables.items() if name.lower() in PROXY_VARIABLES)
+    return bool(lab_network.get("has_password")) or any(re.search(r":[^/]*@", p) for p in proxies)
+
+
 def for_students(variables: Data) -> dict[str, str]:
     """The proxy and the CA. These go into a file that all can read, so without a password."""
     return {

@@ -47,6 +47,19 @@ class OwnerAction(ActionBase):  # type: ignore[misc]
             connection.set_become_plugin(before)
         return result
 
+    def way_inside(self, owner: Data, rules: Data) -> Data:
+        """The option of the connection gpulab_wsl, for the tasks that run in the distribution."""
+        if "ansible_connection" in self._task.get_variable_manager().extra_vars:
+            raise HostError(
+                "`ansible_connection` is set with -e. That would send the tasks for WSL to Windows "
+                "too. Set it in the inventory instead. Nothing was changed."
+            )
+        return {
+            **owner,
+            "connection": self._connection.ansible_name,
+            "rules": {"wsl": rules["wsl"]},
+        }
+
     def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
         result: Data = super().run(tmp, task_vars)
         return result

@@ -26,6 +26,11 @@ FORMAT = 1
 # that nothing of an administrator's own use of NAME is handed to everybody.
 NAME, BUILDER = "gpulab", "gpulab-build"
 IMAGE = "wsl-image"
+PASSWORD_IN_REACH = (
+    "Students can read the proxy's password. With `wsl_account` they can be root in the "
+    "distribution, and a run that installs there gives it the password. Use a mirror and set the "
+    "password only for the mirror's host, or use personal accounts."
+)
 SOURCES = Path(__file__).parents[1]
 
 
@@ -48,7 +53,8 @@ def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Da
     return {
         "root": str(layout.root),
         "lists": [IMAGE],
-        "paths": [str(layout.shortcut(env)) for env in envs],
+        "paths": [],
+        "shortcuts": str(layout.start_menu),
         "texts": list(map(str, texts)),
         "downloads": [] if keep_downloads else [str(layout.root / WSL_DOWNLOADS)],
         "variables": WATCHED,
@@ -70,6 +76,8 @@ def make_plan(
     Raises HostError, before anything has changed.
     """
     host = Host(found, rules, lab_network, WSL_DOWNLOADS)
+    if settings_of(envs)["account"] and network.has_password(variables, lab_network or {}):
+        host.steps.warnings.append(PASSWORD_IN_REACH)
     with preflight.reported(host):
         return _plan(host, envs, account, variables, lab_network is None, keep_downloads)
 
@@ -183,4 +191,6 @@ def _plan_start_menu(host: Host, envs: list[Data], wsl: Data) -> None:
     powershell = host.layout.system_root / "System32/WindowsPowerShell/v1.0/powershell.exe"
     for env in envs:
         script = f'"{folder / "start.ps1"}" {env["name"]}'
-        host.add_shortcut(env, powershell, f"-NoProfile -ExecutionPolicy Bypass -File {script}")
+        host.add_shortcut(
+            env, powershell, f"-NoProfile -NoLogo -ExecutionPolicy Bypass -File {script}"
+        )

@@ -16,6 +16,7 @@ def plan_platform(host: Host, wsl: Data, version: str | None) -> bool:
     state, build = host.found["platform"], host.found["build"]
     if not state["virtualization"]:
         raise HostError(f"Virtualization is off. {FIRMWARE} Nothing was changed.", "needs-visit")
+    _check_updates(build, state["revision"], host.rules["wsl"]["windows_10_update"])
     unready = {
         feature["name"]: None
         for feature in host.rules["wsl"]["features"]
@@ -41,6 +42,16 @@ def plan_platform(host: Host, wsl: Data, version: str | None) -> bool:
         # wsl.exe exits with 0 although a reboot is due.
         installer["exit_codes"]["reboot"].append(0)
     return installed and not unready
+
+
+def _check_updates(build: int, revision: int | None, update: Data) -> None:
+    """WSL's own test is a registry key, but that appears only once the feature is on."""
+    if build <= update["build"] and (revision or 0) < update["revision"]:
+        raise HostError(
+            f"This Windows 10 is build {build}.{revision or 0}. WSL needs the update {update['name']} "
+            f"(build {build}.{update['revision']}) or a later one. Run Windows Update. Nothing was changed.",
+            "needs-visit",
+        )
 
 
 def _await_reboot(host: Host, features: list[str], servicing_waits: bool) -> None:

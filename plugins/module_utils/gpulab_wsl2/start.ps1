@@ -2,9 +2,10 @@
 # Written by gpulab. The next run of the playbook undoes any edit.
 param([Parameter(Mandatory = $true)][string]$Environment)
 $ErrorActionPreference = 'Stop'
-Import-Module "$PSScriptRoot\account.psm1"
+Import-Module "$PSScriptRoot\process.psm1", "$PSScriptRoot\account.psm1"
 $settings = [IO.File]::ReadAllText("$PSScriptRoot\settings.json") | ConvertFrom-Json
 $name = $settings.distribution
+$adviceSeconds, $limitSeconds = 60, 900
 
 function Sync-Copy {
     # This account's own copy of the image: made at first use, then brought up to date in place.
@@ -24,7 +25,7 @@ function Sync-Copy {
     else {
         Write-Host "Updating your copy ($size). Your files stay as they are. Keep this window open."
         # A login shell, for the proxy.
-        $null = Invoke-Wsl '--distribution', $name, '--user', 'root', '--cd', $PSScriptRoot, '--exec', '/bin/sh', '-l', 'update.sh', 'image/gpulab.tar' -Show
+        $null = Invoke-Wsl '--distribution', $name, '--user', 'root', '--cd', $PSScriptRoot, '--exec', '/bin/sh', '-l', 'update.sh', 'image/gpulab.tar' -Show -Copies
     }
     [IO.File]::WriteAllText($record, $wanted)
 }
@@ -43,6 +44,16 @@ function Test-Listening([int]$Port) {
     finally { $client.Close() }
 }
 
+function Wait-Port($Server, [int]$Port, [int]$Seconds) {
+    # False if JupyterLab is still running after that time, and Windows still cannot reach it.
+    $clock = [Diagnostics.Stopwatch]::StartNew()
+    while (-not $Server.HasExited -and -not (Test-Listening $Port)) {
+        if ($clock.Elapsed.TotalSeconds -gt $Seconds) { return $false }
+        Start-Sleep -Milliseconds 250
+    }
+    $true
+}
+
 function Start-Lab {
     $secret = New-Object byte[] 24
     [Security.Cryptography.RandomNumberGenerator]::Create().GetBytes($secret)
@@ -55,7 +66,15 @@ function Start-Lab {
         '--exec', '/bin/sh', '-l', "/usr/local/bin/gpulab-$Environment", 'jupyter', 'lab'
         '--no-browser', '--ip=127.0.0.1', "--port=$port", '--port-retries=0'
     )
-    while (-not $server.HasExited -and -not (Test-Listening $port)) { Start-Sleep -Milliseconds 250 }
+    if (-not (Wait-Port $server $port $adviceSeconds)) {
+        Write-Host -ForegroundColor Yellow (
+            "Windows cannot reach JupyterLab on port $port yet. If the lines above say that it is running, WSL does not " +
+            'forward localhost. Disconnect any VPN, restart the PC, and try again. Still waiting.')
+        if (-not (Wait-Port $server $port ($limitSeconds - $adviceSeconds))) {
+            $null = Wait-Program $server 0
+            throw "JupyterLab did not answer within $(Format-Time $limitSeconds), and was stopped."
+        }
+    }
     if (-not $server.HasExited) { Start-Process "http://127.0.0.1:$port/lab?token=$env:JUPYTER_TOKEN" }
     $server.WaitForExit()
     if ($server.ExitCode) { throw "JupyterLab ended with exit code $($server.ExitCode)." }

@@ -8,9 +8,16 @@
   when: not ansible_check_mode
   environment: "{{ __debian_plan.network.variables | default({}) }}"
   block:
+    - name: Hold off sleep
+      ansible.builtin.import_role:
+        name: awake
+        rolespec_validate: false
+      when: __debian_plan.scope == 'system'
+
     - name: Make the prefix, and mark it as gpulab's
       gpulab_prefix:
         marker: "{{ __debian_plan.marker }}"
+        for_all_users: "{{ __debian_plan.scope == 'system' }}"
       when: __debian_plan.marker is not none
 
     - name: Put the lab's proxy and CA to use
@@ -27,6 +34,24 @@
         root: "{{ __debian_plan.root }}"
         wanted: "{{ __debian_plan.wanted }}"
         keep_downloads: "{{ debian_keep_downloads }}"
+
+    - name: Reboot, with consent
+      ansible.builtin.include_role:
+        name: linux_reboot
+      vars:
+        linux_reboot_policy: "{{ debian_reboot }}"
+      when: __debian_plan.reboot and debian_reboot != 'never'
+
+    - name: Ask for a visit
+      ansible.builtin.fail:
+        msg: "{{ __debian_plan.visit }}"
+      vars:
+        gpulab_status: needs-visit
+      when: __debian_plan.visit is not none
+
+    - name: Note that all went well
+      ansible.builtin.set_fact:
+        __debian_done_prefix: "{{ __debian_plan.root }}"
   always:
     - name: Take the proxy's password away from apt
       ansible.builtin.file:
@@ -35,16 +60,11 @@
       changed_when: false
       when: __debian_plan.network.apt | default(false)
 
-- name: Reboot, with consent
-  ansible.builtin.include_role:
-    name: linux_reboot
-  vars:
-    linux_reboot_policy: "{{ debian_reboot }}"
-  when: __debian_plan.reboot and debian_reboot != 'never' and not ansible_check_mode
-
-- name: Ask for a visit
-  ansible.builtin.fail:
-    msg: "{{ __debian_plan.visit }}"
-  vars:
-    gpulab_status: needs-visit
-  when: __debian_plan.visit is not none and not ansible_check_mode
+    - name: Stop holding off sleep
+      ansible.builtin.import_role:
+        name: awake
+        tasks_from: release
+        rolespec_validate: false
+      vars:
+        awake_work_is_done: "{{ __debian_done_prefix | default('') == __debian_plan.root }}"
+      become: true

@@ -34,6 +34,7 @@
         argv: [dpkg, --force-confold, --configure, --pending]
       environment:
         DEBIAN_FRONTEND: noninteractive
+      timeout: 7200
       changed_when: true
       failed_when: false
 
@@ -44,6 +45,7 @@
         install_recommends: false
         fail_on_autoremove: true
         lock_timeout: 600
+      timeout: 43200
 
 - name: Install the distribution's packages that the next steps need
   ansible.builtin.apt:
@@ -52,6 +54,7 @@
     install_recommends: false
     fail_on_autoremove: true
     lock_timeout: 600
+  timeout: 43200
   when: __debian_plan.packages | length > 0
 
 - name: Make the unprivileged account that runs NVIDIA's installer and verify

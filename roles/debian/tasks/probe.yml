@@ -20,6 +20,13 @@
         label: "{{ item.prefix }}"
       register: __debian_probe
   rescue:
+    - name: Stop holding off sleep
+      ansible.builtin.import_role:
+        name: awake
+        tasks_from: release
+        rolespec_validate: false
+      become: true
+
     # No module runs where Python is missing or too old, so only the shell can name such a system.
     - name: Ask the shell for the system's name
       ansible.builtin.raw: . /etc/os-release && echo "$ID $VERSION_ID"

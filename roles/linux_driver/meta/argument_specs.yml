@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Install NVIDIA's driver with DKMS. Never reboots and never unloads a module
+    short_description: Install NVIDIA's driver for the next boot. It never reboots
     options:
       linux_driver_steps:
         description: The driver part of a plan from gpulab_plan.

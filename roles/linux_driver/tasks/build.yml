@@ -3,6 +3,7 @@
   ansible.builtin.apt:
     update_cache: true
     lock_timeout: 600
+  timeout: 43200
 
 - name: Prepare for DKMS
   ansible.builtin.import_tasks: headers.yml
@@ -21,25 +22,30 @@
         install_recommends: false
         fail_on_autoremove: true
         lock_timeout: 600
+      timeout: 43200
+  rescue:
+    - name: See what the failure has left
+      gpulab_kernel:
+      register: __linux_driver_left
 
-# With a kernel's name the installer does not try to load the module, so nouveau and the
-# desktop can go on running until the next boot.
+    - name: Stop with apt's error
+      ansible.builtin.fail:
+        msg: |-
+          {{ __linux_driver_no_reboot if __linux_driver_left.kernel.nouveau_blocked and not __linux_driver_left.kernel.has_module else '' -}}
+          {{ ansible_failed_result.msg | default('') }}
+          {{ (ansible_failed_result.stdout | default(''))[-1500:] }}
+
 - name: Install the driver from NVIDIA's run-file
-  ansible.builtin.command:
-    argv: "{{ __linux_driver_command + __linux_driver_flags + linux_driver_steps.runfile.flags }}"
-    expand_argument_vars: false
-  environment:
-    TMPDIR: /var/tmp
-  vars:
-    # One at a time, should two runs reach this PC.
-    __linux_driver_command: [flock, --close, /run/gpulab-driver.lock, sh, "{{ linux_driver_steps.runfile.dest }}"]
-    __linux_driver_flags:
-      - --silent
-      - --dkms
-      - --no-nouveau-check
-      - --no-x-check
-      - --kernel-name={{ __linux_driver_prepared.kernel.name }}
+  gpulab_driver_runfile:
+    runfile: "{{ linux_driver_steps.runfile }}"
+    kernel: "{{ __linux_driver_prepared.kernel.name }}"
   when: linux_driver_steps.runfile is not none
+
+- name: Build and sign the module again
+  ansible.builtin.command:
+    argv: [dkms, "{{ item }}", --force, "{{ linux_driver_steps.sign_again }}", -k, "{{ __linux_driver_prepared.kernel.name }}"]
+  loop: "{{ ['build', 'install'] if linux_driver_steps.sign_again | default(none) else [] }}"
+  timeout: "{{ __linux_driver_build_seconds }}"
   changed_when: true
 
 - name: Look for the module
@@ -52,6 +58,10 @@
     - name: Run DKMS
       ansible.builtin.command:
         argv: [dkms, autoinstall, -k, "{{ __linux_driver_installed.kernel.name }}"]
+      timeout: "{{ __linux_driver_build_seconds }}"
+      # The next tasks say more than its exit status.
+      failed_when: false
+      register: __linux_driver_dkms
       changed_when: true
 
     - name: Look for the module again
@@ -61,20 +71,22 @@
     - name: Stop without a module
       ansible.builtin.fail:
         msg: >-
+          {{ __linux_driver_no_reboot if __linux_driver_built.kernel.nouveau_blocked and not __linux_driver_built.kernel.has_module else '' -}}
           DKMS built no NVIDIA module for kernel {{ __linux_driver_built.kernel.name }}.
-          See `dkms status` and make.log under /var/lib/dkms.
-      when: not __linux_driver_built.kernel.has_module
+          See `dkms status` and make.log under /var/lib/dkms. DKMS said: {{ __linux_driver_dkms.stderr | default('nothing', true) }}
+      when: not __linux_driver_built.kernel.has_module or (linux_driver_steps.rebuild and __linux_driver_dkms.rc | default(1) != 0)
 
 - name: Check the signature before the display driver is touched
   when: linux_driver_steps.signing is not none
   block:
     - name: Ask who signed the module
-      ansible.builtin.command:
-        argv: [modinfo, --field, signer, "{{ __linux_driver_built.kernel.module | default(__linux_driver_installed.kernel.module) }}"]
-      changed_when: false
-      register: __linux_driver_signer
+      gpulab_kernel:
+        certificate: "{{ linux_driver_steps.signing.certificate }}"
+      register: __linux_driver_signature
 
-    - name: Stop for a module that is not signed
+    - name: Stop for a module that the enrolled key has not signed
       ansible.builtin.fail:
-        msg: DKMS did not sign NVIDIA's module, so Secure Boot would refuse it. See make.log under /var/lib/dkms.
-      when: __linux_driver_signer.stdout | length == 0
+        msg: >-
+          NVIDIA's module is not signed with {{ linux_driver_steps.signing.certificate }}, so Secure Boot would refuse it.
+          See make.log under /var/lib/dkms.
+      when: not __linux_driver_signature.is_signed

@@ -6,6 +6,7 @@
     install_recommends: false
     fail_on_autoremove: true
     lock_timeout: 600
+  timeout: 43200
 
 - name: Find the next boot's kernel
   gpulab_kernel:
@@ -19,6 +20,7 @@
         name: linux-headers-{{ __linux_driver_found.kernel.name }}
         install_recommends: false
         lock_timeout: 600
+      timeout: 43200
   rescue:
     - name: Add the current kernel beside one whose headers have left the mirror
       ansible.builtin.apt:
@@ -27,6 +29,7 @@
         only_upgrade: true
         fail_on_autoremove: true
         lock_timeout: 600
+      timeout: 43200
 
 - name: Look for the headers
   gpulab_kernel:

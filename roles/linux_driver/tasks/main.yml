@@ -23,13 +23,41 @@
   ansible.builtin.include_tasks: build.yml
   when: linux_driver_steps.build
 
-# Last, so that a failed build leaves the PC with the display driver that it had.
+- name: Install the driver with a module that the distribution has built
+  ansible.builtin.include_tasks: prebuilt.yml
+  when: linux_driver_steps.prebuilt | default([]) | length > 0
+
+- name: Make modprobe's folder
+  ansible.builtin.file:
+    path: /etc/modprobe.d
+    state: directory
+    mode: "0755"
+  when: __linux_driver_modeset or linux_driver_steps.nouveau
+
+- name: Let the driver set the display's modes
+  ansible.builtin.copy:
+    dest: /etc/modprobe.d/gpulab-modeset.conf
+    content: |
+      # Written by gpulab: without this, a Wayland session finds no display. The second name is Debian's.
+      options nvidia-drm modeset=1
+      options nvidia-current-drm modeset=1
+    mode: "0644"
+  when: __linux_driver_modeset
+
+# Last, so that a run-file's failed build leaves the PC with the display driver that it had.
 - name: Keep nouveau off the card from the next boot on
-  ansible.builtin.include_tasks: nouveau.yml
+  ansible.builtin.copy:
+    dest: /etc/modprobe.d/gpulab-nouveau.conf
+    content: |
+      # Written by gpulab: NVIDIA's driver cannot take a card that nouveau holds.
+      blacklist nouveau
+      options nouveau modeset=0
+    mode: "0644"
   when: linux_driver_steps.nouveau
 
 - name: Carry the change into the initial RAM disk, where the PC has one
   ansible.builtin.command:
     argv: [update-initramfs, -u]
     removes: /usr/sbin/update-initramfs
-  when: linux_driver_steps.nouveau or linux_driver_steps.ram_disk
+  timeout: "{{ __linux_driver_build_seconds }}"
+  when: linux_driver_steps.nouveau or linux_driver_steps.ram_disk or __linux_driver_modeset

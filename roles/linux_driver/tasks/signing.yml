@@ -6,6 +6,7 @@
     install_recommends: false
     fail_on_autoremove: true
     lock_timeout: 600
+  timeout: 43200
 
 - name: Give DKMS its signing key, and stage one that is not enrolled
   gpulab_signing_key:

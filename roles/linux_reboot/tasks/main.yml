@@ -19,3 +19,10 @@
       ansible.builtin.reboot:
         msg: gpulab is restarting this PC to finish an installation.
       when: __linux_reboot_reasons | length == 0
+
+    - name: Hold off sleep again
+      ansible.builtin.import_role:
+        name: awake
+        tasks_from: renew
+        rolespec_validate: false
+      when: __linux_reboot_reasons | length == 0

@@ -6,6 +6,7 @@
     install_recommends: false
     fail_on_autoremove: true
     lock_timeout: 600
+  timeout: 43200
 
 - name: Make the folders
   ansible.builtin.file:

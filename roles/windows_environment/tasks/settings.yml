@@ -8,7 +8,7 @@
     dest: "{{ item.path }}"
     src: "{{ item.launcher }}"
     arguments: "{{ item.arguments }}"
-    directory: "%USERPROFILE%"
+    directory: "{{ item.directory }}"
     description: "{{ item.title }}"
   loop: "{{ windows_environment_plan.shortcuts }}"
   loop_control:

@@ -19,6 +19,10 @@ argument_specs:
         description: Seconds between those tries.
         type: int
         default: 30
+      windows_installer_minutes:
+        description: After this time an installer is stopped. With 0, each has its own limit from the catalog.
+        type: float
+        default: 0
   reboot:
     short_description: Reboot a Windows host that needs it, unless that would do harm or no good
     options:

@@ -25,6 +25,7 @@
     step: "{{ item }}"
     busy_retries: "{{ windows_installer_busy_retries }}"
     busy_delay: "{{ windows_installer_busy_delay }}"
+    minutes: "{{ windows_installer_minutes }}"
   register: __windows_installer_run
   loop: "{{ windows_installer_plan.installers }}"
   loop_control:

@@ -17,3 +17,9 @@
     - name: Count the reboot
       ansible.builtin.set_fact:
         __windows_installer_reboots: "{{ __windows_installer_reboots | default(0) | int + 1 }}"
+
+    - name: Hold off sleep again
+      ansible.builtin.import_role:
+        name: awake
+        tasks_from: renew
+        rolespec_validate: false

@@ -7,6 +7,11 @@
 - name: Apply the plan
   when: not ansible_check_mode
   block:
+    - name: Hold off sleep
+      ansible.builtin.import_role:
+        name: awake
+        rolespec_validate: false
+
     - name: Install
       ansible.builtin.include_tasks: install.yml
       when: __windows_native_tf210_plan.installs | length > 0

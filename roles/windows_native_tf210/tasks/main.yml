@@ -1,10 +1,24 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
-- name: Probe
-  ansible.builtin.import_tasks: probe.yml
-  vars:
-    __windows_native_tf210_installing: true
+- name: Make the PC match its environments
+  block:
+    - name: Probe
+      ansible.builtin.import_tasks: probe.yml
+      vars:
+        __windows_native_tf210_installing: true
 
-- name: Change what differs
-  ansible.builtin.include_tasks: apply.yml
-  when: __windows_native_tf210_changes | length > 0
+    - name: Change what differs
+      ansible.builtin.include_tasks: apply.yml
+      when: __windows_native_tf210_changes | length > 0
+
+    - name: Note that all went well
+      ansible.builtin.set_fact:
+        __windows_native_tf210_is_done: true
+  always:
+    - name: Stop holding off sleep
+      ansible.builtin.import_role:
+        name: awake
+        tasks_from: release
+        rolespec_validate: false
+      vars:
+        awake_work_is_done: "{{ __windows_native_tf210_is_done | default(false) }}"

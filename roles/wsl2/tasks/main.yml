@@ -1,22 +1,41 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
-- name: Probe
-  ansible.builtin.import_tasks: plan.yml
+- name: Make WSL match its environments
+  block:
+    - name: Probe
+      ansible.builtin.import_tasks: plan.yml
 
-- name: Show the plan
-  ansible.builtin.debug:
-    msg: "{{ __wsl2_changes }}"
-  when: __wsl2_changes | length > 0
+    - name: Show the plan
+      ansible.builtin.debug:
+        msg: "{{ __wsl2_changes }}"
+      when: __wsl2_changes | length > 0
 
-- name: Change what differs on Windows
-  ansible.builtin.include_tasks: windows.yml
-  when: __wsl2_changes | length > 0 and not ansible_check_mode
+    - name: Hold off sleep
+      ansible.builtin.import_role:
+        name: awake
+        rolespec_validate: false
 
-# Until the reboot, WSL is not usable. Verify then reports needs-reboot.
-- name: Provision the distribution
-  ansible.builtin.include_tasks: inside.yml
-  when: __wsl2_plan.usable and not (ansible_check_mode and __wsl2_plan.image)
+    - name: Change what differs on Windows
+      ansible.builtin.include_tasks: windows.yml
+      when: __wsl2_changes | length > 0 and not ansible_check_mode
 
-- name: Hand it to the students
-  ansible.builtin.include_tasks: publish.yml
-  when: __wsl2_plan.usable and __wsl2_plan.changes | length > 0 and not ansible_check_mode
+    # Until the reboot, WSL is not usable. Verify then reports needs-reboot.
+    - name: Provision the distribution
+      ansible.builtin.include_tasks: inside.yml
+      when: __wsl2_plan.usable and not (ansible_check_mode and __wsl2_plan.image)
+
+    - name: Hand it to the students
+      ansible.builtin.include_tasks: publish.yml
+      when: __wsl2_plan.usable and __wsl2_plan.changes | length > 0 and not ansible_check_mode
+
+    - name: Note that all went well
+      ansible.builtin.set_fact:
+        __wsl2_is_done: true
+  always:
+    - name: Stop holding off sleep
+      ansible.builtin.import_role:
+        name: awake
+        tasks_from: release
+        rolespec_validate: false
+      vars:
+        awake_work_is_done: "{{ __wsl2_is_done | default(false) }}"

@@ -120,7 +120,9 @@ def end_tree(pid: int) -> None:
     """Our own child, with what it started."""
     if sys.platform == "win32":
         taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.call([taskkill, "/F", "/T", "/PID", str(pid)], stdout=subprocess.DEVNULL)
+        command = [taskkill, "/F", "/T", "/PID", str(pid)]
+        with suppress(subprocess.TimeoutExpired):
+            subprocess.call(command, stdout=subprocess.DEVNULL, timeout=TIDYING_SECONDS)
     else:
         with suppress(ProcessLookupError):
             os.killpg(pid, signal.SIGKILL)

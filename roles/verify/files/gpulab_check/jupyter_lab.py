@@ -11,12 +11,13 @@ import tempfile
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Dict, List, Optional
+from typing import Any, List, Optional
 
 from . import Data, Fault
 from .damage import require_readable
 from .evidence import error_line, own_words
 from .findings import RERUN
+from .libraries import search_path_without
 from .servers import HOST, POLL_SECONDS, STOP_SECONDS, Server, command_path
 
 # The server logs this when a kernel has died. It tells the browser only once that is connected.
@@ -38,7 +39,7 @@ class JupyterLab(Server):
             "JUPYTER_DATA_DIR": str(folders["data"]),
             "JUPYTER_RUNTIME_DIR": str(folders["runtime"]),
             "JUPYTER_TOKEN": token,
-            **_search_path_without(library_folders),
+            **search_path_without(library_folders),
         }
         command = [command_path("jupyter"), "lab", "--no-browser", "--allow-root"]
         command += [f"--ip={HOST}", f"--port={_free_port()}"]
@@ -168,17 +169,6 @@ def _free_port() -> int:
     with socket.socket() as listener:
         listener.bind((HOST, 0))
         return int(listener.getsockname()[1])
-
-
-def _search_path_without(folders: List[str]) -> Dict[str, str]:
-    """A student may pick this kernel in an editor, or in another environment's JupyterLab."""
-    name = "PATH" if sys.platform == "win32" else "LD_LIBRARY_PATH"
-    if name not in os.environ:
-        return {}
-    unwanted = {Path(os.path.realpath(folder)) for folder in folders}
-    entries = os.environ[name].split(os.pathsep)
-    kept = [entry for entry in entries if not unwanted & set(Path(os.path.realpath(entry)).parents)]
-    return {name: os.pathsep.join(kept)}
 
 
 def _explain_missing(kernel: str) -> None:

@@ -16,6 +16,7 @@ from .framework_rungs import Leg, run_leg
 from .host_rungs import Gpu, Pc
 from .steps import SHARING
 from .student_rungs import StudentPath
+from .ways_in import Ways
 from .wording import TITLES
 
 # The causes that leave an environment not `broken`, each with its status. The first found counts.
@@ -87,6 +88,7 @@ class Ladder:
         self.python = python if self.starts else own
         self.failures = Failures(self.report, self.python, is_ours=not job.get("python"))
         self.student = StudentPath(self.env, python, self.failures, self._lacks_only_the_driver)
+        self.ways = Ways(self.env, python, self.report)
         self._judge_launcher(started)
         if self.starts:
             self._judge_fingerprint(started.results)
@@ -125,6 +127,8 @@ class Ladder:
             on_cpu = self._on_cpu(proven)
             self.student.start_notebook(next(iter(proven + on_cpu), None), ready, self.visible)
             self.student.start_cpu_checks()
+            if not self.job.get("new_build"):
+                self.ways.judge_logins()
             self.student.judge()
             if not any(cause["id"] == "busy" for cause in report.causes):
                 self._smoke_test()
@@ -277,6 +281,7 @@ class Ladder:
         }
         used = legs["tensorflow"].found.get("opened", {}) if legs else {}
         host_rungs.judge_libraries(self.report, self.env, found, used)
+        self.ways.judge_interpreter()
 
     def _on_cpu(self, proven: List[str]) -> List[str]:
         """Tries what is not `proven` on the GPU, and returns the frameworks that computed.

@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import sys
+from pathlib import Path
 from typing import Any, Dict, List, Optional
 
 CUDA = ("cudart", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn")
@@ -25,6 +26,17 @@ def loaded() -> Dict[str, Dict[str, Any]]:
     """The CUDA libraries that a framework has opened by itself. On Linux only."""
     paths = (path for found in opened([f"lib{n}.so" for n in CUDA]).values() for path in found)
     return {os.path.basename(path): {"path": path, "version": _version(path)} for path in paths}
+
+
+def search_path_without(folders: List[str]) -> Dict[str, str]:
+    """The variable that leads to libraries, as an editor or another environment's JupyterLab has it."""
+    name = "PATH" if sys.platform == "win32" else "LD_LIBRARY_PATH"
+    if name not in os.environ:
+        return {}
+    unwanted = {Path(os.path.realpath(folder)) for folder in folders}
+    entries = os.environ[name].split(os.pathsep)
+    kept = [entry for entry in entries if not unwanted & set(Path(os.path.realpath(entry)).parents)]
+    return {name: os.pathsep.join(kept)}
 
 
 def _version(path: str) -> Optional[str]:

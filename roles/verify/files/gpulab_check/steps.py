@@ -12,7 +12,7 @@ import tempfile
 import traceback
 from typing import Any, Callable, Dict, List, Optional
 
-from . import Data, Fault, cuda_kernel, cuda_query, libraries, packages, servers
+from . import Data, Fault, cuda_kernel, cuda_query, libraries, packages, servers, ways_in
 from .children import ARGUMENTS, HOME, MARK
 from .damage import known_fix
 from .evidence import own_words
@@ -82,6 +82,17 @@ def kernel(ordinal: int, timed: bool) -> None:
 
 def open_libraries(names: List[str]) -> None:
     say(libraries={name: libraries.load(name) for name in names})
+
+
+def interpreter(seconds: float, names: List[str], folders: List[str]) -> None:
+    outcome = ways_in.bare_interpreter(seconds, names, folders)
+    if outcome.error:
+        raise Fault(f"does not run: {outcome.error}")
+    say(libraries=outcome.results["libraries"])
+
+
+def login(seconds: float, script: str) -> None:
+    say(**ways_in.after_login(seconds, script))
 
 
 def _adapter(name: str, on_gpu: bool, visible: Optional[str]) -> Any:
@@ -197,6 +208,8 @@ STEPS: Dict[str, Callable[..., None]] = {
     "driver": driver,
     "kernel": kernel,
     "libraries": open_libraries,
+    "interpreter": interpreter,
+    "login": login,
     "framework": framework,
     "package": package,
     "tensorboard": tensorboard,

@@ -1,0 +1,24 @@
+---
+# Written by `gpulab generate` from lab.yml. Change that file, not this one.
+# For site.yml and rollout.yml. A PC waits for the mirror and for the slowest PC, and must not fall asleep meanwhile.
+# Verify ends the hold, and so does a failure.
+- name: Keep the PCs awake until they are verified
+  hosts: "{{ gpulab_hosts | default('all') | gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
+  strategy: free
+  gather_facts: false
+  vars:
+    gpulab_reported: true
+    gpulab_uses_patterns: true
+  environment: "{{ gpulab_task_environment }}"
+  tasks:
+    - name: Note that verify follows
+      ansible.builtin.set_fact:
+        gpulab_verify_follows: true
+
+    # The mirror's own play holds it. If it is off, that play must stop the whole run.
+    - name: Hold off sleep
+      ansible.builtin.import_role:
+        name: awake
+        rolespec_validate: false
+      become: "{{ not gpulab_on_windows }}"
+      when: gpulab_can_be_held and 'mirror' not in group_names
