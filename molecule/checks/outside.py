@@ -1,10 +1,15 @@
 """Looks at the hosts as people do, over plain SSH, and runs playbooks as the administrator does."""
 
+import copy
 import json
 import os
 import re
 import shlex
+import shutil
+import signal
 import subprocess
+import tempfile
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import yaml
@@ -12,7 +17,7 @@ import yaml
 from gpulab import spec
 from gpulab.fetch import fetch
 from rig.guests import CONTROLLER
-from rig.scenario import Scenario
+from rig.scenario import REPOSITORY, Scenario, leave_out_environments
 
 # Lists a GPU only if TensorFlow could open every CUDA library. Prints what it has mapped.
 OPEN_LIBRARIES = """
@@ -28,6 +33,14 @@ with run_kernel(kernel_name=sys.argv[1]) as client:
     reply = client.execute_interactive(sys.argv[2], timeout=300)
 assert reply["content"]["status"] == "ok", reply
 """
+SESSION_SCRIPTS = {
+    "gdm": "/srv/gdm3/etc/gdm3/Xsession",
+    "sddm": "/srv/sddm/etc/sddm/Xsession",
+    "sddm-wayland": "/srv/sddm/etc/sddm/wayland-session",
+    "lightdm": "$(sed -n s/^session-wrapper=//p /srv/lightdm/usr/share/lightdm/lightdm.conf.d/*)",
+}
+# What a terminal on the desktop starts is no login shell.
+DESKTOP_QUESTION = "bash -c 'command -v python; printenv LD_LIBRARY_PATH'"
 CUDA_LIBRARIES = {"cudart", "cublas", "cufft", "cusolver", "cusparse", "cudnn"}
 
 
@@ -98,6 +111,34 @@ class Lab:
         path.write_text(yaml.safe_dump(self.scenario.groups_for_absent(names) | {"debian": group}))
         return "-i", path
 
+    def driver_only(self):
+        """The same lab in a second project, which installs no CUDA and no TensorFlow."""
+        other = copy.copy(self)
+        other.project = self.scenario.work / "driver-only"
+        if not other.project.exists():
+            shutil.copytree(self.project, other.project, symlinks=True)
+            leave_out_environments(other.project)
+        return other
+
+    def on_desktop(self, host, manager, command):
+        """In a student's desktop session, started by that display manager's own script."""
+        self.ssh(
+            host,
+            "student",
+            f"printf '#!/bin/sh\\n%s >$HOME/out 2>&1\\n' {shlex.quote(command)} >session",
+        )
+        script = f"rm -f out; chmod +x session; {SESSION_SCRIPTS[manager]} $HOME/session >log 2>&1"
+        return self.ssh(host, "student", f"{script}; cat out || cat log .xsession-errors")
+
+    def add_display_managers(self, host):
+        """Their own scripts, without their servers. ssh-agent and Xsession are installed for real."""
+        self.root(
+            host,
+            "export DEBIAN_FRONTEND=noninteractive; cd /var/cache/apt/archives && apt-get -qq update "
+            "&& apt-get -qq install --no-install-recommends x11-common && apt-get download gdm3 sddm lightdm "
+            "&& for name in gdm3 sddm lightdm; do dpkg-deb --extract $name* /srv/$name; done",
+        )
+
     def with_spare_hosts(self):
         """The options for both inventories, without the empty groups that stand for absent hosts."""
         options = []
@@ -124,9 +165,13 @@ class Lab:
             start_new_session=True,
         )
 
-    def play(self, *arguments):
+    def play(self, *arguments, seconds=3600):
         with self.start(*arguments) as run:
-            output, _ = run.communicate()
+            try:
+                output, _ = run.communicate(timeout=seconds)
+            except subprocess.TimeoutExpired:
+                os.killpg(run.pid, signal.SIGKILL)
+                raise
         return subprocess.CompletedProcess(run.args, run.returncode, output)
 
     def report(self, host):
@@ -145,6 +190,16 @@ def fill(project, folder):
     assert not fetch(spec.load(project), folder, 4).failed
 
 
+def lab_key():
+    """A signing key for a whole lab, made as docs/debian.md says, as the inventory's variables."""
+    manual = (REPOSITORY / "docs/debian.md").read_text()
+    command = re.search(r"^ *(openssl req .*?)\n *```", manual, re.M | re.S)[1]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["sh", "-c", command], cwd=folder, check=True, capture_output=True)
+        key, certificate = (Path(folder, name).read_text() for name in ("lab.key", "lab.crt"))
+    return {"gpulab_mok_key": key, "gpulab_mok_certificate": certificate}
+
+
 def changed(run, host):
     return int(re.search(rf"^{host} +: ok=\d+ +changed=(\d+)", run.stdout, re.M)[1])
 
@@ -159,6 +214,12 @@ def assert_opens_every_library(opened, also=()):
     assert opened["gpus"] == 1
     assert names >= {*CUDA_LIBRARIES, *also}
     assert all(path.startswith("/opt/gpulab/") for path in opened["paths"]), opened
+
+
+def assert_desktop_has_the_environment(lab, host, manager):
+    assert lab.on_desktop(host, manager, DESKTOP_QUESTION) == lab.login(host, DESKTOP_QUESTION)
+    output = lab.on_desktop(host, manager, f"python -c {shlex.quote(OPEN_LIBRARIES)}")
+    assert_opens_every_library(_result(output))
 
 
 def assert_only_computing_fails(report, environment, passed):

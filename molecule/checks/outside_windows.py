@@ -110,7 +110,7 @@ class Pc:
             while not condition():
                 assert not output.done(), output.result()
                 # Known beforehand, since a switch is over in milliseconds.
-                programs, until = self._programs(), time.monotonic() + 0.5
+                programs, until = self.powershells(), time.monotonic() + 0.5
                 while time.monotonic() < until and not condition():
                     time.sleep(0.002)
             for program in programs:
@@ -119,7 +119,7 @@ class Pc:
             os.killpg(run.pid, signal.SIGKILL)
             self.host.end_programs()
 
-    def _programs(self):
+    def powershells(self):
         """The ids of this PC's PowerShells."""
         own, found = f"WINEPREFIX={self.drive.parent}\0".encode(), []
         for folder in Path("/proc").glob("[0-9]*"):
@@ -148,6 +148,13 @@ class Pc:
     def wsl_calls(self):
         """Each has the account and the arguments."""
         return list(map(json.loads, (self.host.folder / "wsl.jsonl").read_text().splitlines()))
+
+    def awake_states(self):
+        """What Windows has told each process that holds sleep off. None if there is no hold."""
+        return self.powershell(
+            r"$key = Get-Item HKLM:\SOFTWARE\gpulab-awake -ErrorAction Ignore; @{ states = if ($key) { "
+            ", @($key.GetValueNames() -ne 'Token' | ForEach-Object { [long]$key.GetValue($_) }) } }"
+        )["states"]
 
     def boots(self):
         return (self.drive / "rig/boot").read_text().count("boot")

@@ -15,6 +15,7 @@ from outside_windows import Pc
 from rig import winrm_server
 from rig.processes import wait_for
 from rig.wine import ACCOUNT
+from rig.wsl_service import INSTALLING
 
 WSL = r'"C:\Program Files\WSL\wsl.exe"'
 START_MENU = r"C:\ProgramData\Microsoft\Windows\Start Menu\Programs\gpulab"
@@ -44,6 +45,15 @@ class Person:
         )
         assert done.status_code == 0, done.std_out + done.std_err
         return done.std_out.decode().strip()
+
+    def cut_off_an_import(self):
+        """Leaves what WSL has after the PC was switched off during one."""
+        disk = self.profile / "AppData/Local/gpulab/gpulab/ext4.vhdx"
+        disk.parent.mkdir(parents=True)
+        disk.write_text("half of it")
+        (folder := self.distributions / "gpulab").mkdir(parents=True)
+        (folder / "disk").write_text(str(disk))
+        (folder / INSTALLING).touch()
 
     def entry(self, environment):
         """The command line of the Start-menu entry."""

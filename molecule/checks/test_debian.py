@@ -1,13 +1,26 @@
 """The tests run in order: the later ones damage the host and have it repaired."""
 
 import json
+import subprocess
 
 import pytest
-from outside import assert_only_computing_fails, assert_opens_every_library, changed, evidence
+from outside import (
+    assert_desktop_has_the_environment,
+    assert_only_computing_fails,
+    assert_opens_every_library,
+    changed,
+    evidence,
+)
+
+from rig.processes import wait_for
 
 TENSORRT = ("nvinfer", "nvinfer_plugin")
 SPARE = ("-i", "inventories/spare.yml")
 TRACES = "find /etc /opt /usr/local /var/lib -name '*gpulab*'; dpkg -l | sha256sum"
+
+
+def is_kept_awake(lab, host):
+    return "sleep:idle" in lab.root(host, "systemd-inhibit --list")
 
 
 def test_a_fresh_login_opens_every_library(lab):
@@ -20,9 +33,17 @@ def test_the_jupyter_kernel_opens_every_library(lab):
     assert_opens_every_library(lab.opened_in_kernel("pc1", "research"), TENSORRT)
 
 
-def test_it_is_the_launcher_that_makes_the_libraries_found(lab):
-    assert lab.opened("pc1", "env -i /opt/gpulab/envs/research/bin/python")["gpus"] == 0
-    assert lab.opened("pc1", "env -i /usr/local/bin/gpulab-research python")["gpus"] == 1
+@pytest.mark.parametrize(
+    "start", ["/opt/gpulab/envs/research/bin/", "/usr/local/bin/gpulab-research "]
+)
+def test_an_editor_and_the_launcher_need_no_login_script(lab, start):
+    assert_opens_every_library(lab.opened("pc1", f"env -i {start}python"), TENSORRT)
+
+
+def test_a_desktop_has_the_default_environment(lab):
+    """The scenario debian-releases tries every display manager."""
+    lab.add_display_managers("pc1")
+    assert_desktop_has_the_environment(lab, "pc1", "lightdm")
 
 
 def test_tensorrt_has_its_python_wheel(lab):
@@ -74,16 +95,21 @@ def test_students_can_read_everything_and_write_nothing(lab):
 
 def test_the_driver_and_the_administrators_cuda_are_left_alone(lab):
     assert lab.root("pc1", "ls -A /usr/local/cuda/") == "version.txt"
-    assert lab.root("pc1", "find /etc -name '*gpulab*'") == "/etc/profile.d/gpulab.sh"
+    ours = lab.root("pc1", "find /etc -name '*gpulab*'").split()
+    assert sorted(ours) == ["/etc/X11/Xsession.d/80gpulab", "/etc/profile.d/gpulab.sh"]
     assert "nvidia" not in lab.root("pc1", "dpkg -l")
 
 
 def test_a_driver_that_cannot_compute_is_not_ready(lab):
-    run = lab.play("site.yml", "-i", "lab")
-    assert run.returncode == 2, run.stdout
+    with lab.start("site.yml", "-i", "lab") as process:
+        wait_for(lambda: is_kept_awake(lab, "pc1"), "the hold on sleep", 300)
+        run = subprocess.CompletedProcess([], 2, process.communicate()[0])
+    assert (process.returncode, is_kept_awake(lab, "pc1")) == (2, False), run.stdout
     assert changed(run, "pc1") == 0
     report = lab.report("pc1")
-    assert_only_computing_fails(report, "research", ["cuda", "cudnn", "tensorrt"])
+    assert_only_computing_fails(
+        report, "research", ["cuda", "cudnn", "tensorrt", "interpreter", "login", "desktop"]
+    )
     assert report["last_ready_at"] is None
     assert report["environments"]["basics"]["status"] == "cpu-only"
     assert report["environments"]["basics"]["benchmark"]["cpu"]["images_per_second"] > 0
@@ -91,13 +117,19 @@ def test_a_driver_that_cannot_compute_is_not_ready(lab):
     assert "cannot run a kernel" in run.stdout.partition("\nLAB ")[2]
 
 
-def test_a_kernel_that_students_cannot_see_is_not_green(lab):
-    lab.root("pc1", "chmod 700 /usr/local/share/jupyter")
+def test_no_way_in_that_is_closed_to_students_is_green(lab):
+    hook = "/opt/gpulab/envs/research/lib/python3.10/site-packages/gpulab-cuda.pth"
+    ways = [hook, "/etc/profile.d/gpulab.sh", "/etc/X11/Xsession.d/80gpulab"]
+    lab.root("pc1", f"chmod 700 /usr/local/share/jupyter && mv {' '.join(ways)} /root")
     try:
         lab.play("playbooks/verify.yml", "-i", "lab", "-e", "verify_benchmark=none")
     finally:
-        lab.root("pc1", "chmod 755 /usr/local/share/jupyter")
-    assert "gpulab-basics" in evidence(lab.report("pc1"), "basics")["kernel"]
+        back = [f"mv /root/$(basename {way}) {way}" for way in ways]
+        lab.root("pc1", " && ".join(["chmod 755 /usr/local/share/jupyter", *back]))
+    basics, research = (evidence(lab.report("pc1"), name) for name in ("basics", "research"))
+    assert "gpulab-basics" in basics["kernel"]
+    assert {"login", "desktop"} <= basics.keys()
+    assert "does not load libcudart.so.11.0" in research["interpreter"]
 
 
 def test_a_cudnn_that_was_copied_into_cudas_folder_is_moved_aside(lab):
@@ -160,7 +192,15 @@ def test_a_host_that_cannot_be_served_is_refused_untouched(lab, host, options, s
     assert lab.play("site.yml", *SPARE, "--limit", host, *options).returncode == 2
     assert lab.report(host)["status"] == status
     assert words in lab.report(host)["causes"][0]["evidence"]
-    assert lab.root(host, TRACES) == before
+    assert (lab.root(host, TRACES), is_kept_awake(lab, host)) == (before, False)
+
+
+def test_a_prefix_that_a_student_has_made_first_is_refused(lab):
+    lab.root("bare", "install -d -o student /opt/gpulab")
+    run = lab.play("site.yml", *SPARE, "--limit", "bare")
+    lab.root("bare", "rmdir /opt/gpulab")
+    assert run.returncode == 2
+    assert "/opt/gpulab belongs to student" in lab.report("bare")["causes"][0]["evidence"]
 
 
 def test_a_file_behind_a_login_is_asked_for_before_any_host_changes(lab):

@@ -16,5 +16,5 @@ def test_verify_runs_on_python_3_7_and_3_6(lab):
     assert lab.login("pc1", "gpulab-oldest python --version").startswith("Python 3.6.")
     assert lab.play("site.yml", "-i", "lab").returncode == 2
     report = lab.report("pc1")
-    assert_only_computing_fails(report, "legacy", ["cuda", "cudnn"])
+    assert_only_computing_fails(report, "legacy", ["cuda", "cudnn", "interpreter", "login"])
     assert report["environments"]["oldest"]["status"] == "cpu-only"

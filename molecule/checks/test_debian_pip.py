@@ -15,10 +15,13 @@ def test_xla_finds_ptxas_and_libdevice(lab):
 
 def test_the_host_is_not_ready(lab):
     assert lab.play("site.yml", "-i", "lab").returncode == 2
-    assert_only_computing_fails(lab.report("pc1"), "wheels", ["cuda", "cudnn"])
+    assert_only_computing_fails(
+        lab.report("pc1"), "wheels", ["cuda", "cudnn", "interpreter", "login"]
+    )
 
 
-def test_without_the_launcher_it_works_only_as_repaired(lab):
+def test_without_a_library_path_it_works_only_as_repaired(lab):
+    lab.root("pc1", f"rm {BUILD}/lib/python3.*/site-packages/gpulab-cuda.pth")
     python = f"env -i {BUILD}/bin/python"
     assert_opens_every_library(lab.opened("pc1", python))
     lab.root(

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import signal
+from pathlib import PureWindowsPath
 
 import pytest
 from outside import assert_only_computing_fails, changed, evidence
@@ -10,12 +12,15 @@ from outside_term import Term
 from outside_windows import CUDA, EIGHT, OPEN_LIBRARIES, ROOT
 
 from rig.processes import wait_for
-from rig.wine import path_of
+from rig.wine import ACCOUNT, path_of
 
 PROVISION = ("playbooks/provision.yml", "-i", "lab")
 REBOOT = ("-e", "gpulab_reboot=always")
 LAUNCHER = rf'"{ROOT}\bin\gpulab-intro.cmd" python'
 CUDA_BIN = "Program Files/NVIDIA GPU Computing Toolkit/CUDA/v11.2/bin"
+ENTRY = "ProgramData/Microsoft/Windows/Start Menu/Programs/gpulab/JupyterLab (intro).lnk"
+# ES_CONTINUOUS and ES_SYSTEM_REQUIRED
+AWAKE = 0x80000001
 IN_KERNEL = f"""
 import os
 os.environ["PATH"] = r"{CUDA}\\v11.8\\bin;C:\\windows\\system32"
@@ -44,20 +49,33 @@ def stopped_with(lab):
     return lab.report("pc1")["causes"][0]["evidence"]
 
 
+@pytest.mark.quick
 def test_each_installer_ran_once_and_a_busy_one_until_it_was_free(pc):
     programs = ("driver", "vc-redist", "visual-studio", "cuda", "python")
     assert [len(pc.calls(program)) for program in programs] == [1, 1, 1, 1, 3]
     (cuda,) = pc.calls("cuda")
     assert {"cudart_11.2", "cupti_11.2"} <= set(cuda)
     assert not [word for word in cuda if "driver" in word.lower() or "visual" in word]
-    assert "Microsoft.VisualStudio.Workload.VCTools" in pc.calls("visual-studio")[0]
+    (studio,) = pc.calls("visual-studio")
+    assert "Microsoft.VisualStudio.Workload.VCTools" in studio
+    assert "--nocache" not in studio
+    assert list(pc.drive.glob("Program Files (x86)/Windows Kits/10/Include/*/um/Windows.h"))
 
 
+@pytest.mark.quick
+def test_settings_in_program_data_are_not_obeyed_and_students_can_add_no_more(pc):
+    assert not list(pc.drive.glob("rig/planted*"))
+    closed = [rf"C:\ProgramData\{name}" for name in ("ipython", "jupyter", "pip")]
+    assert [call[0] for call in pc.calls("icacls")] == [ROOT, *closed]
+
+
+@pytest.mark.quick
 def test_the_other_cudas_and_visual_studio_2022_are_untouched(pc):
     theirs = [path for path, content in pc.settings["files"].items() if content == "theirs"]
     assert [(pc.drive / path).read_text() for path in theirs] == ["theirs"] * 3
 
 
+@pytest.mark.quick
 def test_a_long_path_keeps_every_entry_and_its_type(pc):
     before = path_of(pc.settings).split(";")
     value, kind = pc.variable("Path")
@@ -79,17 +97,28 @@ def test_a_long_path_keeps_every_entry_and_its_type(pc):
     )
 
 
-def test_all_users_have_a_start_menu_entry(pc):
-    entry = (
-        pc.drive / "ProgramData/Microsoft/Windows/Start Menu/Programs/gpulab/JupyterLab (intro).lnk"
-    )
-    assert b"gpulab-intro.cmd" in entry.read_bytes()
-    assert "jupyter lab".encode("utf-16-le") in entry.read_bytes()
+@pytest.mark.quick
+def test_the_start_menu_entry_starts_jupyterlab_in_the_students_own_folder(pc):
+    entry = (pc.drive / ENTRY).read_bytes()
+    assert b"gpulab-intro.cmd" in entry
+    assert ACCOUNT.encode("utf-16-le") not in entry
+    (arguments,) = re.findall(rb"gpulab\.\w+\.cmd|jupyter lab", entry.replace(b"\0", b""))
+    show_folder = "import os; print('FOLDER', os.getcwd(), flush=True); os._exit(0)"
+    pc.host.put("users/ann/.jupyter/jupyter_config.py", show_folder)
+    logon = r'set "USERPROFILE=C:\users\ann"'
+    output = pc.cmd(rf'{logon} && "{ROOT}\bin\gpulab-intro.cmd" {arguments.decode()}')
+    assert r"FOLDER C:\users\ann" in output
 
 
 def test_the_launcher_opens_all_eight_libraries_ahead_of_another_cuda_11(pc):
     assert (pc.drive / "users/Jürgen").is_dir()
     assert_opens_all_eight(pc.result(rf'set "PATH={CUDA}\v11.8\bin" && {LAUNCHER}', OPEN_LIBRARIES))
+
+
+@pytest.mark.quick
+def test_an_editor_that_starts_python_itself_opens_them_too(pc, term):
+    bare = rf'"{ROOT}\builds\{term.build_in_use("intro").name}\Scripts\python.exe"'
+    assert_opens_all_eight(pc.result(rf'set "PATH={CUDA}\v11.8\bin" && {bare}', OPEN_LIBRARIES))
 
 
 def test_a_new_logon_and_the_kernel_open_them_too(pc):
@@ -100,15 +129,18 @@ def test_a_new_logon_and_the_kernel_open_them_too(pc):
     assert_opens_all_eight(pc.result(python, IN_KERNEL))
 
 
+@pytest.mark.quick
 def test_exit_code_3010_gives_needs_reboot_and_no_reboot(lab, pc):
     assert lab.play("site.yml", "-i", "lab").returncode == 2
     assert (lab.report("pc1")["status"], pc.boots()) == ("needs-reboot", 0)
 
 
+@pytest.mark.quick
 def test_with_consent_a_later_run_reboots_once(lab, pc):
     run = lab.play("site.yml", "-i", "lab", *REBOOT)
     assert (run.returncode, pc.boots()) == (2, 1), run.stdout
-    assert_only_computing_fails(lab.report("pc1"), "intro", ["cuda", "cudnn"])
+    assert_only_computing_fails(lab.report("pc1"), "intro", ["cuda", "cudnn", "interpreter"])
+    assert (len(pc.calls("visual-studio")), pc.awake_states()) == (1, None)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +175,7 @@ def test_a_new_smoke_test_and_a_hidden_kernel_are_found_and_need_no_new_build(la
     assert list(term.root.glob("builds/*")) == [build]
 
 
-def test_scripts_bytecode_and_shadowing_files_are_mended_without_a_new_build(pc, term):
+def test_scripts_links_bytecode_and_shadowing_files_are_mended_without_a_new_build(pc, term):
     build = term.build_in_use("intro")
     packages = build / "Lib/site-packages"
     for folder in (packages / "jupyterlab", term.root / "python/3.10/Lib/json"):
@@ -154,8 +186,14 @@ def test_scripts_bytecode_and_shadowing_files_are_mended_without_a_new_build(pc,
     use = f'{LAUNCHER} -c "import json, jupyterlab, six; six.PY3"'
     pc.cmd(use, status=1)
     (build / "Scripts/activate.bat").write_text("@echo edited")
+    pc.powershell(
+        f"$link = (New-Object -ComObject WScript.Shell).CreateShortcut('C:\\{PureWindowsPath(ENTRY)}'); "
+        "$link.Arguments = 'jupyter lab'; $link.WorkingDirectory = $env:USERPROFILE; $link.Save(); 1"
+    )
+    assert ACCOUNT.encode("utf-16-le") in (pc.drive / ENTRY).read_bytes()
 
     term.provision()
+    assert ACCOUNT.encode("utf-16-le") not in (pc.drive / ENTRY).read_bytes()
     pc.cmd(use)
     kept = build.with_name(f"{build.name}.kept") / "Lib/site-packages/six/__init__.py"
     assert (term.build_in_use("intro"), kept.read_text()) == (build, "raise SystemExit('mine')")
@@ -166,6 +204,7 @@ def test_scripts_bytecode_and_shadowing_files_are_mended_without_a_new_build(pc,
     assert changed(term.provision(), "pc1") == 0
 
 
+@pytest.mark.quick
 def test_a_run_with_nothing_to_change_is_one_remote_call(lab, pc):
     before = pc.remote_calls()
     run = lab.play(*PROVISION, *REBOOT)
@@ -173,8 +212,39 @@ def test_a_run_with_nothing_to_change_is_one_remote_call(lab, pc):
     assert pc.remote_calls() - before == 1
 
 
+def test_a_student_who_holds_a_mutex_of_gpulabs_name_stops_no_run(lab, pc):
+    hold = (
+        r"import ctypes; assert ctypes.windll.kernel32.CreateMutexW(None, True, 'Global\\gpulab')"
+    )
+    with pc.running(LAUNCHER, hold, "pass"):
+        assert lab.play(*PROVISION, seconds=600).returncode == 0
+
+
+def test_the_connecting_accounts_own_python_stops_the_installer(lab, pc, term):
+    key, listed = r"HKCU\SOFTWARE\Python\PythonCore\3.10", term.root / "state/python-3.10.files"
+    pc.host.run("wine", "reg", "add", rf"{key}\InstallPath", "/ve", "/d", r"C:\mine", "/f")
+    pc.host.run("wine", "reg", "add", rf"{key}\InstalledFeatures", "/f")
+    aside = listed.rename(term.work / "aside")
+    _, message = term.stops()
+    aside.rename(listed)
+    pc.host.run("wine", "reg", "delete", key, "/f")
+    assert (r"its own Python 3.10, in C:\mine." in message, len(pc.calls("python"))) == (True, 3)
+
+
+def test_gpulabs_own_unfinished_visual_studio_is_repaired(pc, term):
+    studios = json.loads((pc.drive / "rig/pc.json").read_text())["visual_studios"]
+    with pc.hardware(visual_studios=[studio | {"state": "errors"} for studio in studios]):
+        term.provision()
+    assert [call[0] for call in pc.calls("visual-studio")] == ["--quiet", "repair"]
+
+
 @pytest.mark.parametrize(
-    ("hardware", "words"), [({"build": 14393}, "build 14393"), ({"free_gb": 1}, "1.0 GB free")]
+    ("hardware", "words"),
+    [
+        ({"build": 14393}, "build 14393"),
+        ({"free_gb": 1}, "1.0 GB free"),
+        ({"owned_by_student": [r"C:\ProgramData\pip\pip.ini"]}, r"pip.ini belongs to LAB\ann"),
+    ],
 )
 def test_a_pc_that_cannot_be_served_stops_after_the_probe(lab, pc, hardware, words):
     (pc.drive / CUDA_BIN / "curand64_10.dll").unlink(missing_ok=True)
@@ -229,3 +299,20 @@ def test_removed_cudnn_is_named_and_the_next_run_repairs_it(lab, pc):
     run = lab.play(*PROVISION)
     assert run.returncode == 0, run.stdout
     assert_opens_all_eight(pc.result(LAUNCHER, OPEN_LIBRARIES))
+
+
+def test_an_installer_that_hangs_is_stopped_and_the_pc_is_awake_until_then(lab, pc):
+    runtime = r"HKLM\SOFTWARE\Microsoft\VisualStudio\14.0\VC\Runtimes\x64"
+    pc.host.run("wine", "reg", "delete", runtime, "/f")
+    pc.host.put("rig/exit/vc-redist", "hang")
+    with lab.start(*PROVISION, "-e", "windows_installer_minutes=1") as run:
+        try:
+            wait_for((pc.drive / "rig/hanging").exists, "the installer", 300)
+            assert pc.awake_states() == [AWAKE]
+            run.communicate(timeout=600)
+        finally:
+            (pc.drive / "rig/hanging").unlink(missing_ok=True)
+    assert (run.returncode, lab.report("pc1")["status"]) == (2, "needs-visit")
+    assert "did not end within 60 seconds, and was stopped" in stopped_with(lab)
+    assert pc.awake_states() is None
+    wait_for(lambda: not pc.powershells(), "the installer and the hold to end")

@@ -86,7 +86,8 @@ def test_no_password_shows_in_the_output_the_project_or_on_the_pc(lab, term):
 
 def test_users_are_granted_reading_only(pc):
     grants = ["*S-1-5-32-544:(OI)(CI)F", "*S-1-5-18:(OI)(CI)F", "*S-1-5-32-545:(OI)(CI)RX"]
-    assert pc.calls("icacls") == [[ROOT, "/inheritance:r", "/grant:r", *grants]]
+    folders = [ROOT, *(rf"C:\ProgramData\{name}" for name in ("ipython", "jupyter", "pip"))]
+    assert pc.calls("icacls") == [[f, "/inheritance:r", "/grant:r", *grants] for f in folders]
 
 
 def test_when_idle_waits_for_people_and_gpu_jobs(pc, term):

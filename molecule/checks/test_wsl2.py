@@ -18,9 +18,11 @@ from outside_windows import REMOVE, Pc
 from outside_wsl import WSL, Person, listeners, request
 
 from rig.processes import wait_for
+from rig.wine import ACCOUNT
 
 PROVISION = ("playbooks/provision.yml", "-i", "lab")
 SPARE = ("-i", "inventories/spare.yml", "--limit", "pc3")
+LXSS = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Lxss"
 PROXY = json.dumps(
     {"gpulab_environment": {"HTTP_PROXY": "http://me:secret@127.0.0.1:9", "no_proxy": "127.0.0.1"}}
 )
@@ -28,11 +30,28 @@ PROXY = json.dumps(
 
 @pytest.fixture(scope="module")
 def pcs(lab):
-    return {name: Pc(lab, name) for name in ("pc1", "pc2", "pc3")}
+    return {name: Pc(lab, name) for name in lab.ports}
 
 
 def done(pc, flag):
     return [call for call in pc.wsl_calls() if call["arguments"][0] == flag]
+
+
+@pytest.mark.quick
+def test_a_pc_with_personal_accounts_is_verified_and_may_then_sleep(lab, pcs):
+    run = lab.play("site.yml", "-i", "lab", "--limit", "pc1", "-e", "verify_benchmark=none")
+    assert (run.returncode, changed(run, "pc1")) == (0, 0), run.stdout
+    assert "login" in lab.report("pc1")["environments"]["personal"]["passed"]
+    assert (pcs["pc1"].boots(), pcs["pc1"].awake_states()) == (1, None)
+    assert "[WARNING]" not in run.stdout
+
+
+@pytest.mark.quick
+def test_a_distribution_that_cannot_start_ends_the_run_with_wsls_error(lab, pcs):
+    with pcs["pc1"].hardware(hypervisor=False):
+        run = lab.play(*PROVISION, "--limit", "pc1", seconds=600)
+    assert (run.returncode, lab.report("pc1")["status"]) == (2, "needs-visit"), run.stdout
+    assert "HCS_E_HYPERV_NOT_INSTALLED" in lab.report("pc1")["causes"][0]["evidence"]
 
 
 def test_each_pc_got_wsl_in_its_own_way_with_one_reboot(pcs):
@@ -102,7 +121,9 @@ def test_the_report_has_one_row_for_a_pc_with_both_targets(lab):
         "native": ("cpu-only", "2.10.1"),
         "personal": ("cpu-only", "2.19.1"),
     }
-    assert_only_computing_fails(lab.report("pc2"), "shared", ["cuda", "cudnn"])
+    assert_only_computing_fails(
+        lab.report("pc2"), "shared", ["cuda", "cudnn", "interpreter", "login"]
+    )
 
 
 def test_a_gpu_that_this_logon_cannot_see_is_no_failed_install_and_not_ready(lab, pcs):
@@ -117,9 +138,12 @@ def test_a_gpu_that_this_logon_cannot_see_is_no_failed_install_and_not_ready(lab
     assert {"cuda", "cudnn"} <= set(found["passed"])
 
 
-def test_a_second_account_imports_its_copy_at_first_use(pcs):
+@pytest.mark.quick
+def test_a_second_account_imports_its_copy_even_after_an_import_that_was_cut_off(pcs):
     student = Person(pcs["pc1"], "Zoë Li")
     assert not student.distributions.exists()
+    student.cut_off_an_import()
+    pcs["pc1"].host.run("wine", "reg", "delete", LXSS, "/v", "OOBEComplete", "/f")
     with student.jupyter("personal") as seen:
         url = urlsplit(seen["url"])
         assert listeners(url.port) == [f"127.0.0.1:{url.port}"]
@@ -133,6 +157,7 @@ def test_a_second_account_imports_its_copy_at_first_use(pcs):
         "student\n2.19.1"
     )
     assert (student.profile / ".wslconfig").read_bytes() == b"[wsl2]\r\nmemory=12GB\r\n"
+    assert "0x1" in pcs["pc1"].cmd(f"reg query {LXSS} /v OOBEComplete")
 
 
 def test_an_update_reaches_the_copy_and_keeps_the_students_files(lab, pcs):
@@ -164,6 +189,14 @@ def test_when_idle_waits_for_a_running_wsl(lab, pcs):
     (pc.drive / "Program Files/gpulab/state/reboot").unlink()
     assert (run.returncode, pc.boots()) == (0, 1), run.stdout
     assert "put off: wsl (process" in " ".join(run.stdout.split())
+
+
+def test_the_entry_says_so_when_windows_cannot_reach_jupyterlab(pcs):
+    student, launcher = Person(pcs["pc1"], "Zoë Li"), "/usr/local/bin/gpulab-personal"
+    student.linux(f"mv {launcher} /root/; echo 'sleep 75' >{launcher}", user="root")
+    window = student.run(student.entry("personal")).std_out.decode(errors="replace")
+    student.linux(f"mv /root/gpulab-personal {launcher}", user="root")
+    assert "WSL does not forward localhost" in window
 
 
 def test_a_lost_image_is_not_green(lab, pcs):
@@ -209,7 +242,8 @@ def test_removal_leaves_the_distributions_that_people_work_in(lab, pcs):
     run = lab.play(*REMOVE, "-e", "gpulab_remove=all")
     assert run.returncode == 0, run.stdout
     assert not [p for name in ("pc1", "pc2") for p in pcs[name].drive.glob("Program*/**/*gpulab*")]
-    assert [call["arguments"][1] for call in done(pcs["pc1"], "--unregister")] == ["gpulab-build"]
+    own = [call for call in done(pcs["pc1"], "--unregister") if call["account"] == ACCOUNT]
+    assert [call["arguments"] for call in own] == [["--unregister", "gpulab-build"]]
     assert Person(pcs["pc1"], "Zoë Li").linux("cat ~/notes") == "mine"
     assert owner.linux("cat ~/notes") == "mine"
     assert owner.linux("find /opt /usr/local /etc -name 'gpulab*'", user="root") == ""
@@ -224,6 +258,11 @@ def test_when_asked_the_shared_distribution_goes_and_the_accounts_own_stays(lab,
     assert run.returncode == 0, run.stdout
     assert [path.name for path in owner.distributions.iterdir()] == ["Ubuntu"]
     assert not (owner.profile / "AppData/Local/gpulab").exists()
+    assert done(pcs["pc2"], "--unregister")[-1]["arguments"] == [
+        "--unregister",
+        "gpulab",
+        "--force",
+    ]
 
 
 def test_virtualization_off_needs_a_visit_and_nothing_changes(lab, pcs):

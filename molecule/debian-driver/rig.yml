@@ -5,4 +5,5 @@ hosts:
 standins:
   cuda: {file: cuda_11.8.run}
   cudnn: {file: cudnn-8.9.7-archive.tar.xz}
-  nvidia-driver-580: {file: NVIDIA-Linux-x86_64.run}
+  nvidia-driver-470: {file: NVIDIA-470.run}
+  nvidia-driver-580: {file: NVIDIA-580.run}

@@ -11,7 +11,7 @@ import os
 import shutil
 import socket
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,17 +34,20 @@ def base_system(suite: str, cache: Path) -> Path:
     with (cache / f"base-{suite}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not base.exists():
-            _bootstrap(suite, cache / f"base-{suite}.partial").rename(base)
+            bootstrap(suite, cache / f"base-{suite}.partial").rename(base)
     return base
 
 
-def _bootstrap(suite: str, staging: Path) -> Path:
+def bootstrap(
+    suite: str, staging: Path, more_packages: str = "", early_hooks: Iterable[str] = ()
+) -> Path:
     shutil.rmtree(staging, ignore_errors=True)
     command = [
         "mmdebstrap",
         "--mode=unshare",
         "--variant=minbase",
-        f"--include={PACKAGES}",
+        f"--include={PACKAGES},{more_packages}",
+        *(f"--essential-hook={hook}" for hook in early_hooks),
         '--customize-hook=chroot "$1" useradd -m -s /bin/bash admin',
         '--customize-hook=chroot "$1" useradd -m -s /bin/bash student',
         '--customize-hook=echo "admin ALL=(ALL) NOPASSWD: ALL" >"$1/etc/sudoers.d/admin"',
@@ -130,7 +133,7 @@ class Guest:
     def power_on(self) -> None:
         port, command = json.loads((self.folder / "boot.json").read_text())
         processes.start(self.folder / "boot.pid", *command)
-        processes.wait_for(lambda: _ssh_answers(port), f"SSH (see {self.folder}/boot.log)")
+        processes.wait_for(lambda: ssh_answers(port), f"SSH (see {self.folder}/boot.log)")
 
     def power_off(self) -> None:
         """Every process ends at once, without a shutdown."""
@@ -190,9 +193,9 @@ def _ask(api: Path, question: dict[str, object]) -> dict[str, object]:
         return dict(json.loads(control.recv(4096)))
 
 
-def _ssh_answers(port: int) -> bool:
+def ssh_answers(port: int, seconds: float = 1) -> bool:
     try:
-        with socket.create_connection(("127.0.0.1", port), timeout=1) as connection:
+        with socket.create_connection(("127.0.0.1", port), timeout=seconds) as connection:
             return connection.recv(4) == b"SSH-"
     except OSError:
         return False

@@ -8,6 +8,7 @@ fi
 set -- debian-archive-keyring gcc iproute2 libc6-dev mmdebstrap openssh-client slirp4netns systemd-container xz-utils
 case ${SCENARIO-} in
 windows* | wsl2) set -- "$@" procps gcc-mingw-w64-x86-64-win32 wine wine64 ;;
+secure-boot) set -- "$@" e2fsprogs fdisk mtools ovmf qemu-system-x86 ;;
 esac
 if [ "$(dpkg-query -Wf '${db:Status-Status}\n' "$@" 2>/dev/null | grep -cx installed)" != $# ]; then
     apt-get update -qq

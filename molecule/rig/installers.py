@@ -1,8 +1,8 @@
 """Stand-ins for NVIDIA's downloads: their names and layouts, around real NVIDIA libraries."""
 
+import fcntl
 import os
 import random
-import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -12,24 +12,29 @@ from functools import partial
 from pathlib import Path
 
 from gpulab.catalog import catalog
-from rig import guests, windows_parts
+from rig import drivers, firmware, guests, windows_parts
 from rig.packages import conda_package, wheels
 
 SOURCES = Path(__file__).with_name("standins")
 TENSORRT = "8.5.3.1"
 TENSORRT_LIBRARIES = [name.format(major=8) for name in catalog().cuda.tensorrt_libraries]
+TENSORRT_LIBRARIES += [catalog().cuda.tensorrt_builder.library.format(version="8.6.1")]
 TOOLKIT_LIBRARIES = ("cudart", "cublas", "cufft", "curand", "cusolver.", "cusparse", "nvrtc")
 
 
 def build(name: str, cache: Path) -> Path:
     """The stand-in of that file name, made on first use."""
     result = cache / "files" / name
-    if not result.exists():
-        result.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as folder:
-            work = Path(folder)
-            (RECIPES | windows_parts.RECIPES)[name](work, work / name)
-            (work / name).rename(result)
+    result.parent.mkdir(parents=True, exist_ok=True)
+    # Scenarios may share the cache, and start together.
+    with (cache / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not result.exists():
+            with tempfile.TemporaryDirectory(dir=cache) as folder:
+                work = Path(folder)
+                work.chmod(0o755)
+                (RECIPES | windows_parts.RECIPES)[name](work, work / name)
+                (work / name).rename(result)
     return result
 
 
@@ -119,15 +124,11 @@ def _tensorrt(work: Path, result: Path) -> None:
                 is_record = name.endswith("RECORD")
                 kept = (line for line in lines if not (is_record and b"tensorrt/lib" in line))
                 out.writestr(name, b"".join(kept))
-            elif "builder_resource" not in name:
+            else:
                 wheel.extract(name, work)
     _move((work / "tensorrt").iterdir(), top / "targets/x86_64-linux-gnu/lib")
     (top / "lib").symlink_to("targets/x86_64-linux-gnu/lib")
     subprocess.run(["tar", "-I", "gzip -1", "-cf", result, "-C", work, top.name], check=True)
-
-
-def _driver_runfile(work: Path, result: Path) -> None:
-    shutil.copy(SOURCES / "driver.run.sh", result)
 
 
 def _driver_library(work: Path, result: Path) -> None:
@@ -158,7 +159,9 @@ RECIPES: dict[str, Callable[[Path, Path], None]] = {
     "escaping.tar.gz": _escaping,
     "libcudnn7.deb": _cudnn_deb,
     "TensorRT-8.5.3.1.tar.gz": _tensorrt,
-    "NVIDIA-Linux-x86_64.run": _driver_runfile,
+    "NVIDIA-470.run": partial(drivers.runfile, "470.256.02"),
+    "NVIDIA-580.run": partial(drivers.runfile, "580.173.02"),
+    "secure-boot-pc": firmware.build_image,
     "debian.wsl": _wsl_image,
     "libcuda.so.1": _driver_library,
     "libnvidia-ml.so.1": _driver_library,

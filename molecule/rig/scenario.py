@@ -18,10 +18,17 @@ from typing import Any
 import yaml
 
 from gpulab import project, spec
-from rig import guests, hardware, installers, processes, proxy, upstream, wine
+from rig import firmware, guests, hardware, installers, processes, proxy, upstream, wine
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 GUEST_CERTIFICATES = "/etc/ssl/controller.pem"
+
+
+def leave_out_environments(folder: Path) -> None:
+    """Stand-in: the roles that install CUDA and TensorFlow do nothing. The driver's part is real."""
+    for role in ("cuda_runfile", "nvidia_library", "python_environment"):
+        for tasks in folder.glob(f"roles/{role}/tasks/main.yml"):
+            tasks.write_text("---\n[]\n")
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,13 @@ class Scenario:
 
     @property
     def rig(self) -> dict[str, Any]:
-        return dict(yaml.safe_load((self.source / "rig.yml").read_text()))
+        """With GPULAB_QUICK, only the hosts and environments that its key `quick` names."""
+        rig = dict(yaml.safe_load((self.source / "rig.yml").read_text()))
+        quick = rig.pop("quick", None)
+        if quick and os.environ.get("GPULAB_QUICK"):
+            hosts = {name: rig["hosts"][name] for name in quick["hosts"]}
+            rig |= {"hosts": hosts, "spare_hosts": {}, "environments": quick["environments"]}
+        return rig
 
     def prepare(self) -> None:
         for folder in (self.cache, self.project / "inventories/lab", self.work / "served"):
@@ -62,6 +75,8 @@ class Scenario:
         for group, path in {"hosts": "lab/hosts.yml", "spare_hosts": "spare.yml"}.items():
             system = rig.get("system", "debian")
             boot = self._boot_wine if system == "windows" else self.boot
+            if rig.get("firmware"):
+                boot = self._boot_firmware
             hosts = {name: boot(name, host) for name, host in rig.get(group, {}).items()}
             connection = wine.CONNECTION if system == "windows" else self.connection()
             if rig.get("proxy"):  # lab.yml then names the CA
@@ -73,6 +88,10 @@ class Scenario:
             inventory = self.groups_for_absent(hosts) | inventory
             (self.project / "inventories" / path).write_text(yaml.safe_dump(inventory))
         self._generate(rig)
+        if rig.get("firmware"):
+            leave_out_environments(self.project)
+            for name in rig["hosts"]:
+                self.firmware_guest(name).wait_for_ssh()
 
     def groups_for_absent(self, hosts: Container[str]) -> dict[str, Any]:
         """For an inventory of only these hosts: an empty group for each other name in `hosts:`."""
@@ -85,6 +104,8 @@ class Scenario:
             guests.Guest(folder).down()
         for folder in self.work.glob("wine/*"):
             wine.WineHost(folder).down()
+        for folder in self.work.glob("firmware/*"):
+            firmware.FirmwareGuest(folder).down()
         for record in self.work.glob("*.pid"):
             processes.stop(record)
         if self.work.exists():
@@ -92,6 +113,9 @@ class Scenario:
 
     def guest(self, name: str) -> guests.Guest:
         return guests.Guest(self.work / "guests" / name)
+
+    def firmware_guest(self, name: str) -> firmware.FirmwareGuest:
+        return firmware.FirmwareGuest(self.work / "firmware" / name)
 
     def boot(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
         """Returns its variables. `copy_of` names a guest that is off, whose disk it starts with."""
@@ -108,25 +132,36 @@ class Scenario:
             built = installers.build(library, self.cache)
             guest.put(f"/usr/lib/x86_64-linux-gnu/{library}", built.read_bytes())
 
-        devices, firmware = guest.folder / "devices", guest.folder / "firmware"
+        devices, variables = guest.folder / "devices", guest.folder / "firmware"
         devices.mkdir()
         if "card" in host:
             hardware.add_card(devices, host["card"], host.get("bound_to"))
-        hardware.set_secure_boot(firmware, host.get("secure_boot", False))
+        hardware.set_secure_boot(variables, host.get("secure_boot", False))
         port = processes.free_port()
         served = processes.free_port() if host.get("mirror") else None
         ports = {port: 22} | ({served: served} if served else {})
         (modules := guest.folder / "modules").mkdir()
-        binds = {"/sys/bus/pci/devices": devices, "/sys/firmware": firmware, "/sys/module": modules}
+        binds = {
+            "/sys/bus/pci/devices": devices,
+            "/sys/firmware": variables,
+            "/sys/module": modules,
+        }
         guest.up(layers, ports, binds)
-        with (self.work / "known_hosts").open("a") as known:
-            known.write(
-                f"[127.0.0.1]:{port} {(base / 'etc/ssh/ssh_host_ed25519_key.pub').read_text()}"
-            )
+        self._trust(port, base / "etc/ssh/ssh_host_ed25519_key.pub")
         # Every guest's traffic reaches another from the controller's address.
         mirror = {"gpulab_mirror_address": guests.CONTROLLER, "gpulab_mirror_port": served}
         mirror["mirror_allow"] = [guests.CONTROLLER]
         return {"ansible_port": port, **(mirror if served else {})}
+
+    def _trust(self, port: int, host_key: Path) -> None:
+        with (self.work / "known_hosts").open("a") as known:
+            known.write(f"[127.0.0.1]:{port} {host_key.read_text()}")
+
+    def _boot_firmware(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
+        image, port = installers.build("secure-boot-pc", self.cache), processes.free_port()
+        self.firmware_guest(name).up(image, port, (self.work / "key.pub").read_text(), host["card"])
+        self._trust(port, image / "host_key")
+        return {"ansible_port": port, "ansible_ssh_timeout": 120, "gpulab_environment": {}}
 
     def _boot_wine(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
         port = processes.free_port()
@@ -175,6 +210,8 @@ class Scenario:
     ) -> None:
         """Put the stand-ins into lab.yml's `artifacts:`, as a user would put a mirror there."""
         lab = yaml.safe_load((source / "lab.yml").read_text()) | settings
+        if names := self.rig.get("environments"):
+            lab["environments"] = {name: lab["environments"][name] for name in names}
         for name, standin in standins.items():
             built = installers.build(standin["file"], self.cache)
             with built.open("rb") as file:

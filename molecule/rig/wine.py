@@ -15,6 +15,8 @@ from rig.windows_parts import SOURCES
 
 ACCOUNT = "Jürgen"
 ENVIRONMENT_KEY = r"HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Environment"
+# The last part of Windows' build number.
+UPDATES = "4651"
 CONNECTION = {
     "ansible_host": "127.0.0.1",
     "ansible_connection": "winrm",
@@ -103,6 +105,8 @@ class WineHost:
         # Wine 8's C runtime lacks functions that TensorFlow calls. Microsoft's lies beside Python.
         overrides = r"HKCU\Software\Wine\AppDefaults\python.exe\DllOverrides"
         self.run("wine", "reg", "add", overrides, "/v", "ucrtbase", "/d", "native,builtin", "/f")
+        version = r"HKLM\SOFTWARE\Microsoft\Windows NT\CurrentVersion"
+        self.run("wine", "reg", "add", version, "/v", "UBR", "/t", "REG_DWORD", "/d", UPDATES, "/f")
         for name, value in host.get("variables", {}).items():
             self.set_variable(name, value)
         if "path" in host:

@@ -2,7 +2,8 @@
 
 As the real one: distributions belong to an account; its own words are UTF-16 unless WSL_UTF8 is 1,
 and are not English; its errors go to standard output with exit code -1; --list fails when empty.
-It rejects what gpulab has no business calling, --shutdown among them.
+It hides an unfinished import unless --all is given, and from version 2.8 on it cancels an
+--unregister without --force. The real release that began to do so is not known. It rejects what gpulab has no business calling, --shutdown among them.
 """
 
 import contextlib
@@ -18,10 +19,16 @@ import threading
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
+from gpulab.versions import numbers
 from rig.wsl_distribution import Distribution
 
 SEARCH_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/lib/wsl/lib"
 DISTRIBUTIONS: dict[Path, Distribution] = {}
+# Lies in a distribution's folder from the start of its import to the end.
+INSTALLING = "installing"
+# The stream that tells the client to pass its input on.
+STARTED = 3
+IMPORTING: set[Path] = set()
 
 
 class WslError(Exception):
@@ -52,16 +59,31 @@ class Call(socketserver.StreamRequestHandler):
             self.rfile.read()  # closing with input unread would lose the answer
 
     def act(self, arguments: list[str]) -> int:
-        names = sorted(folder.name for folder in self.account.glob("*"))
+        registered = sorted(folder.name for folder in self.account.glob("*"))
+        names = [name for name in registered if self.state(name) != "Installing"]
+        confirms = numbers(self.pc["wsl"]) >= (2, 8)
         match arguments:
+            case ["--help"]:
+                self.say("    --terminate, -t <Distro>", "        Beendet die Distribution.", "")
+                self.say("    --unregister <Distro>", "        Hebt die Registrierung auf.", "")
+                if confirms:
+                    self.say("        Optionen:", "            --force", "")
+                self.say("    --shutdown", "        Optionen:", "            --force")
+                return -1
             case ["--version"]:
                 self.say(f"WSL-Version: {self.pc['wsl']}\r\nKernelversion: 6.6.87.2-1")
             case _ if not self.pc.get("platform_ready"):
                 raise WslError("WSL_E_WSL_OPTIONAL_COMPONENT_REQUIRED")
-            case ["--list"] | ["--list", "--verbose"] if not names:
+            case ["--list"] | ["--list", "--all", "--verbose"] if not registered:
                 raise WslError("WSL_E_DEFAULT_DISTRO_NOT_FOUND")
-            case ["--list"] | ["--list", "--quiet" | "--verbose"]:
+            case ["--list"] | ["--list", "--quiet"]:
                 self.say(*names)
+            case ["--list", "--all", "--quiet"]:
+                self.say(*registered)
+            case ["--list", "--all", "--verbose"]:
+                self.say(f"  {'NAME':20}{'STATE':16}VERSION")
+                for number, name in enumerate(registered):
+                    self.say(f"{' ' if number else '*'} {name:20}{self.state(name):16}2")
             case ["--list", "--running", "--quiet"]:
                 self.say(*(name for name in names if self.find(name).running))
             case _ if self.pc.get("hypervisor") is False:
@@ -73,10 +95,10 @@ class Call(socketserver.StreamRequestHandler):
                 _tar("--create", self.path(image), self.find(name).root, ".")
             case ["--terminate", name]:
                 self.find(name).stop()
-            case ["--unregister", name]:
-                self.find(name).stop()
-                Path((self.account / name / "disk").read_text()).unlink()
-                shutil.rmtree(self.account / name)
+            case ["--unregister", _] if confirms:
+                self.say("Der Vorgang wurde abgebrochen.")
+            case ["--unregister", name, *force] if force == (["--force"] if confirms else []):
+                self.unregister(name)
             case ["--distribution", name, *rest] if "--exec" in rest:
                 split = rest.index("--exec")
                 options = dict(zip(rest[:split:2], rest[1:split:2], strict=True))
@@ -93,6 +115,18 @@ class Call(socketserver.StreamRequestHandler):
             raise WslError("WSL_E_DISTRO_NOT_FOUND")
         return DISTRIBUTIONS.setdefault(folder, Distribution(folder))
 
+    def state(self, name: str) -> str:
+        if (self.account / name / INSTALLING).exists():
+            return "Installing"
+        return "Running" if self.find(name).running else "Stopped"
+
+    def unregister(self, name: str) -> None:
+        if self.account / name in IMPORTING:
+            raise WslError("E_ILLEGAL_STATE_CHANGE")
+        self.find(name).stop()
+        Path((self.account / name / "disk").read_text()).unlink()
+        shutil.rmtree(self.account / name)
+
     def path(self, text: str) -> Path:
         """Windows ignores case."""
         path = self.drive
@@ -106,12 +140,19 @@ class Call(socketserver.StreamRequestHandler):
             raise WslError("ERROR_PATH_NOT_FOUND")
         if (self.account / name).exists() or (location / "ext4.vhdx").exists():
             raise WslError("ERROR_ALREADY_EXISTS")
-        (self.account / name / "root").mkdir(parents=True)
-        self.say("Der Import wird ausgeführt.")
-        _tar("--extract", image, self.find(name).root)
+        folder = self.account / name
+        (folder / "root").mkdir(parents=True)
+        (folder / INSTALLING).touch()
         location.mkdir(exist_ok=True)
         (location / "ext4.vhdx").write_text("stand-in")
-        (self.account / name / "disk").write_text(str(location / "ext4.vhdx"))
+        (folder / "disk").write_text(str(location / "ext4.vhdx"))
+        self.say("Der Import wird ausgeführt.")
+        IMPORTING.add(folder)
+        try:
+            _tar("--extract", image, self.find(name).root)
+        finally:
+            IMPORTING.remove(folder)
+        (folder / INSTALLING).unlink()
 
     def execute(self, distribution: Distribution, options: dict[str, str], argv: list[str]) -> int:
         shown = self.pc.get("driver") and not self.pc.get("gpu_hidden")
@@ -134,6 +175,7 @@ class Call(socketserver.StreamRequestHandler):
     def relay(self, command: list[str], variables: dict[str, str]) -> int:
         pipe = subprocess.PIPE
         child = subprocess.Popen(command, env=variables, stdin=pipe, stdout=pipe, stderr=pipe)
+        self.send(STARTED, b"")
         threading.Thread(target=self.pass_input, args=[child.stdin], daemon=True).start()
         errors = threading.Thread(target=self.pass_output, args=[2, child.stderr])
         errors.start()

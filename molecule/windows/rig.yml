@@ -25,6 +25,10 @@ hosts:
       Program Files/NVIDIA GPU Computing Toolkit/CUDA/v11.8/bin/cudart64_110.dll: theirs
       Program Files/Microsoft Visual Studio/2022/BuildTools/VC/Auxiliary/Build/vcvars64.bat: theirs
       rig/exit/vc-redist: "3010"
+      rig/exit/visual-studio: "3010"
+      # If the administrator's pip or uv obeyed these, no environment would be built.
+      ProgramData/pip/pip.ini: "[global]\npython = C:/rig/planted.exe\n"
+      ProgramData/uv/uv.toml: "[pip]\ntarget = 'C:/rig/planted'\n"
       rig/exit/python: 1618 1618
 standins:
   windows-driver-610: {file: driver.exe}

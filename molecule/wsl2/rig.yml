@@ -18,6 +18,7 @@ spare_hosts:
   pc3:
     wsl: true
     pc: {build: 22631, free_gb: 200, virtualization: false, card: PCI\VEN_8086&DEV_3E92&SUBSYS_00000000}
+quick: {hosts: [pc1], environments: [personal]}
 standins:
   windows-driver-610: {file: driver.exe}
   vc-redist: {file: vc-redist.exe}

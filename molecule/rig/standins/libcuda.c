@@ -8,13 +8,21 @@
 #endif
 
 enum { WARP_SIZE = 10, CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
-enum { CUDA_ERROR_NO_DEVICE = 100 };
+enum { CUDA_ERROR_NO_DEVICE = 100, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH = 803 };
 
 static int give(int *out, int value) { *out = value; return 0; }
 static int say(char *out, int size, const char *text) { snprintf(out, size, "%s", text); return 0; }
 
 /* As the real driver, it finds no card where CUDA_VISIBLE_DEVICES hides them all. */
 int cuInit(unsigned flags) {
+#ifdef MODULE_VERSION /* That of a stand-in installer works only while its own module is loaded. */
+    char loaded[32] = "";
+    FILE *module = fopen("/sys/module/nvidia/version", "r");
+    if (!module) return CUDA_ERROR_NO_DEVICE;
+    int found = fscanf(module, "%31s", loaded);
+    fclose(module);
+    if (found != 1 || strcmp(loaded, MODULE_VERSION)) return CUDA_ERROR_SYSTEM_DRIVER_MISMATCH;
+#endif
 #ifdef _WIN32 /* There each C runtime has its own copy of the variables. */
     char visible[8] = "";
     GetEnvironmentVariableA("CUDA_VISIBLE_DEVICES", visible, sizeof visible);

@@ -31,3 +31,18 @@ function Invoke-CimMethod {
     $domain, $user = $InputObject.Owner.Split('\')
     [pscustomobject]@{ Domain = $domain; User = $user }
 }
+
+# Stand-in too: Wine keeps no owners and no permissions. It knows what the stand-in icacls has closed,
+# and pc.json may name paths in `owned_by_student`. It takes the cmdlet's place once this module is loaded.
+function Get-Acl {
+    [CmdletBinding()]
+    param($LiteralPath)
+
+    $null = Get-Item -LiteralPath $LiteralPath -Force -ErrorAction Stop
+    $isStudents = $LiteralPath -in (Get-Content -Raw C:\rig\pc.json | ConvertFrom-Json).owned_by_student
+    [pscustomobject]@{
+        AreAccessRulesProtected = $LiteralPath -in (Get-Content C:\rig\protected -ErrorAction Ignore)
+        Owner = if ($isStudents) { 'LAB\ann' } else { 'VORDEFINIERT\Administratoren' }
+        Sid = if ($isStudents) { 'S-1-5-21-1-2-3-1104' } else { 'S-1-5-32-544' }
+    } | Add-Member ScriptMethod GetOwner { $this.Sid } -PassThru
+}

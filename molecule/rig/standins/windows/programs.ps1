@@ -7,7 +7,7 @@ $words = @([regex]::Matches("$env:RIG_ARGUMENTS", '("[^"]*"|\S)+') | ForEach-Obj
 $name, $version = $Program -split '-(?=\d)'
 $pc = Get-Content -Raw C:\rig\pc.json | ConvertFrom-Json -AsHashtable
 $environment = 'HKLM:\SYSTEM\CurrentControlSet\Control\Session Manager\Environment'
-$logs = $env:TEMP
+$logs, $kits = $env:TEMP, "${env:ProgramFiles(x86)}\Windows Kits"
 @{ program = $name; arguments = $words } | ConvertTo-Json -Compress | Add-Content C:\rig\calls.jsonl
 
 function Stop-Setup([int]$Code, [string]$Text) {
@@ -61,26 +61,38 @@ switch ($Program -replace '^(python|cuda)-\d.*', '$1') {
         Set-Key 'SOFTWARE\Microsoft\VisualStudio\14.0\VC\Runtimes\x64' Version 'v14.44.35211.00'
     }
     visual-studio {
-        $components = 'Microsoft\.VisualStudio\.(Workload\.(VCTools|NativeDesktop)|Component\.VC\.Tools\.x86\.x64)'
-        Assert-Flag '--quiet', '--wait', '--norestart', '--add' "--nocache|--noWeb|modify|--installPath|C:.*\\2019\\\w+|$components"
+        $sdk = 'Microsoft.VisualStudio.Component.Windows10SDK.19041'
+        $components = "$sdk|Microsoft\.VisualStudio\.(Workload\.(VCTools|NativeDesktop)|Component\.VC\.Tools\.x86\.x64)"
+        Assert-Flag '--quiet', '--wait', '--norestart' "--add|--nocache|--noWeb|modify|repair|--installPath|C:.*\\2019\\\w+|$components"
         $edition = if ($words -like '*NativeDesktop') { 'Community' } else { 'BuildTools' }
         $folder = "${env:ProgramFiles(x86)}\Microsoft Visual Studio"
-        Add-File "$folder\2019\$edition\VC\Auxiliary\Build\vcvars64.bat"
+        $path = (Get-Value '--installPath') ?? "$folder\2019\$edition"
+        $instance = $pc.visual_studios | Where-Object { $_.path -eq $path }
+        if (($words[0] -in 'modify', 'repair') -ne [bool]$instance) { Stop-Setup 1 "$($words[0]) does not fit what is installed in $path" }
+        if (-not $instance) { $pc.visual_studios = @($pc.visual_studios) + ($instance = @{ product = $edition; version = 16; path = $path }) }
+        # As the real one, it adds a workload's required components only, and the SDK is not among them.
+        if ('--add' -in $words) { Add-File "$path\VC\Auxiliary\Build\vcvars64.bat" }
+        if ($sdk -in $words) { 'Include\10.0.19041.0\um\Windows.h', 'Lib\10.0.19041.0\um\x64\kernel32.Lib' | ForEach-Object { Add-File "$kits\10\$_" } }
+        if ('--nocache' -in $words) { Set-Key 'SOFTWARE\Microsoft\VisualStudio\Setup' KeepDownloadedPayloads 0 }
         Add-File "$folder\Installer\vswhere.exe"
         Copy-Item C:\rig\vswhere.exe "$folder\Installer"
         Copy-Item C:\rig\vs-setup.exe "$folder\Installer\setup.exe"
-        $pc.visual_studios = @($pc.visual_studios) + @{ product = $edition; version = 16; path = "$folder\2019\$edition" }
+        $instance.state = @{ '3010' = 'reboot'; '1' = 'errors' }["$code"]
         Save-Pc
     }
     vs-setup {
         Assert-Flag 'uninstall', '--installPath', '--quiet', '--norestart' 'C:.*'
         Remove-Item (Get-Value '--installPath') -Recurse
+        if (Test-Path $kits) { Remove-Item $kits -Recurse }
         $pc.visual_studios = @($pc.visual_studios | Where-Object { $_ -and $_.path -ne (Get-Value '--installPath') })
         Save-Pc
     }
     vswhere {
-        Assert-Flag '-products', '-version', '[16,17)', '-property', 'installationPath' 'Microsoft\.VisualStudio\.Product\.\w+'
-        $pc.visual_studios | Where-Object { $_.version -eq 16 -and (Get-Value '-products').EndsWith($_.product) } | ForEach-Object path
+        Assert-Flag '-products', '-version', '[16,17)' '-all|-utf8|-format|json|-property|installationPath|Microsoft\.VisualStudio\.Product\.\w+'
+        $found = $pc.visual_studios | Where-Object { $_.version -eq 16 -and (Get-Value '-products').EndsWith($_.product) } |
+            Where-Object { -not $_.state -or '-all' -in $words } |
+            ForEach-Object { @{ installationPath = $_.path; isComplete = -not $_.state; isRebootRequired = $_.state -eq 'reboot' } }
+        if ('json' -in $words) { ConvertTo-Json @($found) } else { $found.installationPath }
     }
     cuda {
         $libraries = '(cublas|cufft|curand|cusolver|cusparse|npp|nvrtc)(_dev)?|cudart|nvml_dev'
@@ -113,6 +125,8 @@ switch ($Program -replace '^(python|cuda)-\d.*', '$1') {
             Remove-Item (Get-Item "HKLM:\$key\InstallPath").GetValue(''), "HKLM:\$key", $entry -Recurse -Force
             break
         }
+        # As the real one, it takes this account's own Python of the series for the one to change.
+        if (Test-Path "HKCU:\$key\InstalledFeatures") { break }
         if ('/repair' -in $words) {
             Assert-Flag '/repair', '/quiet'
             $folder = (Get-Item "HKLM:\$key\InstallPath").GetValue('').TrimEnd('\')
@@ -134,6 +148,9 @@ switch ($Program -replace '^(python|cuda)-\d.*', '$1') {
         # A reboot is a new boot time, and the key that win_reboot takes for the logon screen.
         Set-Key 'SOFTWARE\Microsoft\Windows NT\CurrentVersion\Winlogon\AutoLogonChecked' '' ''
         Add-Content C:\rig\boot boot
+        $pc.visual_studios | Where-Object { $_.state -eq 'reboot' } | ForEach-Object { $_.state = $null; Save-Pc }
+        # Windows forgets a volatile key, and the process that holds sleep off ends.
+        Remove-Item HKLM:\SOFTWARE\gpulab-awake -ErrorAction Ignore
         if ($pc.features) {
             foreach ($service in $features[$pc.features] | ForEach-Object { $_ }) { Set-Key "SYSTEM\CurrentControlSet\Services\$service" Start 3 }
             $pc.platform_ready = -not @($features.Keys | Where-Object { $_ -notin $pc.features })
@@ -161,7 +178,10 @@ switch ($Program -replace '^(python|cuda)-\d.*', '$1') {
         Save-Pc
     }
     browser { }
-    icacls { if (-not (Test-Path -LiteralPath $words[0])) { exit 2 } }
+    icacls {
+        if (-not (Test-Path -LiteralPath $words[0])) { exit 2 }
+        if ('/inheritance:r' -in $words) { Add-Content C:\rig\protected $words[0] }
+    }
 }
 if ($code -eq 'hang') {
     # Its work is done, and it ends only when a test has cut the run off.

@@ -2,6 +2,7 @@
  *
  * It sends: a length, the variables, an empty string, then the arguments, all in UTF-16; then its input.
  * It gets: frames of a stream's number and a length. Stream 0 carries the exit code in the length.
+ * Stream 3 says that a command has started. As the real one, it reads no input before that.
  */
 #include <stdio.h>
 #include <winsock2.h>
@@ -41,10 +42,13 @@ int wmain(int count, wchar_t **arguments, wchar_t **variables) {
     int size = (end - request) * sizeof *end;
     send(service, (char *)&size, sizeof size, 0);
     send(service, (char *)request, size, 0);
-    CreateThread(NULL, 0, pass_input, NULL, 0, NULL);
 
     for (receive(frame, sizeof frame); frame[0]; receive(frame, sizeof frame)) {
         DWORD written;
+        if (frame[0] == 3) {
+            CreateThread(NULL, 0, pass_input, NULL, 0, NULL);
+            continue;
+        }
         receive(buffer, frame[1]);
         WriteFile(GetStdHandle(frame[0] == 1 ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE), buffer, frame[1], &written, NULL);
     }
