@@ -5,7 +5,7 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 export UV_SYSTEM_CERTS ?= 1
 
-.PHONY: setup demo test lint test-demo test-frameworks test-catalog test-lab bench docs requirements clean
+.PHONY: setup demo test lint test-demo test-frameworks test-catalog test-lab test-all bench docs requirements clean
 
 setup: $(VENV)/ready
 
@@ -48,6 +48,11 @@ test-lab: setup
 ifeq ($(SCENARIO)$(STEP)$(QUICK),faults)
 	$(MAKE) test-lab SCENARIO=windows-faults
 endif
+
+# Every scenario, or SCENARIOS="debian windows". JOBS=2 runs two at a time. The table goes to build/test-all.
+test-all: setup
+	SCENARIO="$(or $(SCENARIOS),all)" molecule/rig/install.sh
+	PYTHONPATH=molecule $(VENV)/bin/python -m rig.every_scenario --jobs $(or $(JOBS),1) $(SCENARIOS)
 
 docs: setup
 	$(VENV)/bin/python docs/generate.py
