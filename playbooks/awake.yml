@@ -14,11 +14,13 @@
     - name: Note that verify follows
       ansible.builtin.set_fact:
         gpulab_verify_follows: true
+        # The keyword `become` cannot ask which connection a host has.
+        __gpulab_holds_as_root: "{{ not gpulab_on_windows }}"
 
     # The mirror's own play holds it. If it is off, that play must stop the whole run.
     - name: Hold off sleep
       ansible.builtin.import_role:
         name: awake
         rolespec_validate: false
-      become: "{{ not gpulab_on_windows }}"
+      become: "{{ __gpulab_holds_as_root }}"
       when: gpulab_can_be_held and 'mirror' not in group_names

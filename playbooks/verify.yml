@@ -11,11 +11,19 @@
   tasks:
     - name: Verify, with the PC kept awake
       block:
+        # The keyword `become` cannot ask which connection a host has.
+        - name: Note whether holding off sleep needs root
+          ansible.builtin.set_fact:
+            __gpulab_holds_as_root: "{{ not gpulab_on_windows }}"
+          when: __gpulab_holds_as_root is not defined
+
+        # Included, so that a run without the lab's ansible.cfg gets as far as the message that says so.
         - name: Hold off sleep
-          ansible.builtin.import_role:
+          ansible.builtin.include_role:
             name: awake
             rolespec_validate: false
-          become: "{{ not gpulab_on_windows }}"
+            apply:
+              become: "{{ __gpulab_holds_as_root }}"
           when: gpulab_can_be_held
 
         - name: Verify a host
@@ -29,8 +37,10 @@
           when: (gpulab_here | length > 0 or verify_python | default('') | length > 0) and not ansible_check_mode
       always:
         - name: Stop holding off sleep
-          ansible.builtin.import_role:
+          ansible.builtin.include_role:
             name: awake
             tasks_from: release
             rolespec_validate: false
-          become: "{{ not gpulab_on_windows }}"
+            apply:
+              become: "{{ __gpulab_holds_as_root }}"
+          when: gpulab_can_be_held

@@ -33,7 +33,8 @@ def test_a_cpu_lab_needs_no_licence(gpulab, lab, registry):
     write_lab(lab, {"accept_licenses": []}, basics={"cuda": "none"})
     gpulab.ok("generate", lab)
     assert {path.name for path in (lab / "roles").iterdir()} == {
-        *("debian", "mirror", "python_environment", "verify", "linux_remove", "windows_remove")
+        *("debian", "mirror", "python_environment", "verify", "linux_remove", "windows_remove"),
+        "awake",
     }
     assert "driver" not in (lab / "roles/debian/tasks/install.yml").read_text()
 

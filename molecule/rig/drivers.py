@@ -103,6 +103,8 @@ def publish(root: Path, origin: str, packages: list[Package]) -> None:
     """Makes them a guest's only source. As at the real mirrors, the driver is not in `main`."""
     components = {"Debian": ["non-free", "contrib", "non-free-firmware"], "Ubuntu": ["restricted"]}
     index = dict.fromkeys(["main", *components[origin]], "")
+    # apt leaves out a component that is empty.
+    index["main"] = _build(Package("hello", "1"), root / REPOSITORY)
     for package in packages:
         component = "main" if package.name.startswith("linux-image") else components[origin][0]
         index[component] += _build(package, root / REPOSITORY)

@@ -170,6 +170,8 @@ def test_a_kernel_must_bring_the_cuda_libraries_itself(course):
     spec = json.loads(course.kernel.read_text())
     spec["argv"][:2] = [str(course.build / "bin/python")]
     course.write(course.kernel, json.dumps(spec))
+    assert course.verify(places=places)["status"] == "cpu-only"
+    (course.site / "gpulab-cuda.pth").unlink()
     (cause,) = course.verify(places=places)["causes"]
     assert (cause["id"], cause["evidence"][-23:]) == ("kernel", "AssertionError: no CUDA")
 

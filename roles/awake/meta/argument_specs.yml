@@ -6,6 +6,7 @@ argument_specs:
       awake_hours:
         description: After this time the hold ends by itself, as it must for a run that was killed. 0 holds nothing.
         type: raw
+        default: "{{ gpulab_awake_hours | default(12) }}"
   renew:
     short_description: Hold again after a reboot, which ends a hold
     options: *hours

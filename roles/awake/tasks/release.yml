@@ -1,6 +1,6 @@
 ---
 - name: End the hold
-  when: __awake_is_held_here and not (awake_work_is_done and gpulab_verify_follows | default(false))
+  when: __awake_is_held_here and not (awake_work_is_done | default(false) and gpulab_verify_follows | default(false))
   block:
     - name: Let the PC sleep again
       gpulab_awake:
