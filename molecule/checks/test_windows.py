@@ -135,7 +135,6 @@ def test_exit_code_3010_gives_needs_reboot_and_no_reboot(lab, pc):
     assert (lab.report("pc1")["status"], pc.boots()) == ("needs-reboot", 0)
 
 
-@pytest.mark.quick
 def test_with_consent_a_later_run_reboots_once(lab, pc):
     run = lab.play("site.yml", "-i", "lab", *REBOOT)
     assert (run.returncode, pc.boots()) == (2, 1), run.stdout
@@ -204,7 +203,6 @@ def test_scripts_links_bytecode_and_shadowing_files_are_mended_without_a_new_bui
     assert changed(term.provision(), "pc1") == 0
 
 
-@pytest.mark.quick
 def test_a_run_with_nothing_to_change_is_one_remote_call(lab, pc):
     before = pc.remote_calls()
     run = lab.play(*PROVISION, *REBOOT)
