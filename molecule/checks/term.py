@@ -24,7 +24,7 @@ print(tf.__version__)
 # uv's cache is left out, and the copy of a killed module that Ansible leaves in /tmp.
 # Bytecode, file lists and records hold times or a run's progress, so only their names count.
 STATE = r"""
-find /opt /usr/local /etc/profile.d /tmp /run/gpulab* -path /opt/gpulab/cache -prune \
+find /opt /usr/local /etc/profile.d /etc/X11 /tmp /run/gpulab* -path /opt/gpulab/cache -prune \
   -o -name 'systemd-private-*' -prune -o -path '/tmp/ansible_*_payload_*' -prune \
   -o \( -type d -o -name '*.pyc' -o -name .gpulab-files.json -o -name .gpulab-owned.json -o -path '*.dist-info/*' -o -path '*/conda-meta/*' \) -printf '%p %m %u\n' \
   -o -printf '%p %m %u %s %l\n' 2>/dev/null | sort

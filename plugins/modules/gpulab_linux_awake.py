@@ -18,7 +18,8 @@ description: No power setting is changed, and a reboot ends the hold. It needs r
 options:
   seconds: {description: How long to hold. 0 releases the hold., type: int, required: true}
 """
-UNIT, REASON = "gpulab-awake.service", "A run of gpulab is working on this PC"
+UNIT = "gpulab-awake.service"
+REASON = "A run of gpulab is working on this PC"
 ANSWER_SECONDS = 60
 
 

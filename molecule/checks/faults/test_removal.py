@@ -76,7 +76,7 @@ def test_no_password_is_in_the_output_the_project_or_on_the_pc(term, installed):
 
 
 def test_a_student_can_write_to_nothing_that_others_run(term, installed):
-    places = "/opt /usr/local /etc/profile.d /var/lib/gpulab"
+    places = "/opt /usr/local /etc/profile.d /etc/X11 /var/lib/gpulab"
     # A bait in each place shows that it was searched.
     baits = [f"{place}/bait" for place in places.split()]
     term.lab.root(NAME, "; ".join(f"install -m 666 /dev/null {bait}" for bait in baits))
