@@ -22,8 +22,8 @@ STANDINS = {
     "cuda": "tiny-cuda.run",
     "cudnn": "tiny-cudnn.tar.xz",
     "tensorrt": "tiny-tensorrt.tar.gz",
-    "nvidia-driver-470": "NVIDIA-Linux-x86_64.run",
-    "nvidia-driver-580": "NVIDIA-Linux-x86_64.run",
+    "nvidia-driver-470": "NVIDIA-470.run",
+    "nvidia-driver-580": "NVIDIA-580.run",
 }
 PC = {"suite": "bookworm", "fake_driver": True}
 Hosts = dict[str, dict[str, Any]]

@@ -49,6 +49,9 @@ WSL_PARTS = {
     "dism.exe": "windows/system32/dism.exe",
     "msiexec.exe": "windows/system32/msiexec.exe",
 }
+# Linux may put a program's heap on the one page that Windows keeps at a fixed address. Debian's Wine
+# does not reserve that page early, so about one program in 8,000 would fail to start.
+FIXED_ADDRESSES = ("setarch", "--addr-no-randomize")
 STANDINS = "powershell.exe,shutdown.exe,icacls.exe,taskkill.exe,dism.exe,msiexec.exe"
 
 
@@ -86,7 +89,8 @@ class WineHost:
     def run(self, *command: str, **variables: str) -> None:
         with (self.folder / "setup.log").open("ab") as log:
             streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            subprocess.run(command, env=self._environment | variables, check=True, **streams)
+            environment = self._environment | variables
+            subprocess.run([*FIXED_ADDRESSES, *command], env=environment, check=True, **streams)
 
     def set_variable(self, name: str, value: str, kind: str = "REG_SZ") -> None:
         self.run("wine", "reg", "add", ENVIRONMENT_KEY, "/v", name, "/t", kind, "/d", value, "/f")
@@ -140,7 +144,9 @@ class WineHost:
             self.run("wine", r"C:\rig\shell.exe", RIG_COMMAND=line)
         variables = (f"{name}={value}" for name, value in self._environment.items())
         server = [sys.executable, winrm_server.__file__, str(port), self.folder / "commands.jsonl"]
-        processes.start(self.folder / "winrm.pid", "env", "-i", *variables, *server)
+        processes.start(
+            self.folder / "winrm.pid", *FIXED_ADDRESSES, "env", "-i", *variables, *server
+        )
         with socket.socket() as probe:
             processes.wait_for(lambda: probe.connect_ex(("127.0.0.1", port)) == 0, "WinRM")
 
