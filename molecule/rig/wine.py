@@ -50,7 +50,7 @@ WSL_PARTS = {
     "msiexec.exe": "windows/system32/msiexec.exe",
 }
 # Linux may put a program's heap on the one page that Windows keeps at a fixed address. Debian's Wine
-# does not reserve that page early, so about one program in 8,000 would fail to start.
+# does not reserve that page early, and such a program would fail to start.
 FIXED_ADDRESSES = ("setarch", "--addr-no-randomize")
 STANDINS = "powershell.exe,shutdown.exe,icacls.exe,taskkill.exe,dism.exe,msiexec.exe"
 

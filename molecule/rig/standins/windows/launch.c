@@ -42,7 +42,9 @@ int wmain(void) {
 #if defined SHELL || defined HIDDEN
     flags = CREATE_NO_WINDOW;
 #endif
-    if (!CreateProcessW(NULL, line, NULL, NULL, TRUE, flags, NULL, NULL, &start, &child)) return GetLastError();
+    /* Wine gives this error for a process that has ended before any of the program ran. Windows has no such fault. */
+    for (int tries = 1; !CreateProcessW(NULL, line, NULL, NULL, TRUE, flags, NULL, NULL, &start, &child); tries++)
+        if (GetLastError() != ERROR_INTERNAL_ERROR || tries == 3) return GetLastError();
     WaitForSingleObject(child.hProcess, INFINITE);
     GetExitCodeProcess(child.hProcess, &status);
     return status;
