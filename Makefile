@@ -5,7 +5,7 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 export UV_SYSTEM_CERTS ?= 1
 
-.PHONY: setup demo test lint test-demo test-frameworks test-catalog test-lab test-all bench docs requirements clean
+.PHONY: setup demo test lint test-demo test-frameworks test-catalog test-lab test-all bench plans docs requirements clean
 
 setup: $(VENV)/ready
 
@@ -53,6 +53,10 @@ endif
 test-all: setup
 	SCENARIO="$(or $(SCENARIOS),all)" molecule/rig/install.sh
 	PYTHONPATH=molecule $(VENV)/bin/python -m rig.every_scenario --jobs $(or $(JOBS),1) $(SCENARIOS)
+
+# Records the plans that tests/host/test_recorded_plans.py expects.
+plans: setup
+	PYTHONPATH=tests $(VENV)/bin/python tests/host/recorded_plans.py
 
 docs: setup
 	$(VENV)/bin/python docs/generate.py

@@ -10,7 +10,9 @@ from gpulab_host import trees
 from gpulab_host.driver_api import DriverAnswer
 from gpulab_host.machine import Card, Machine
 
-RULES = describe.linux_rules(driver_runfiles({})) | describe.gpu_rules()
+# The real id changes with every edit of the checker.
+CHECKER = {"checker_id": "0123456789ab"}
+RULES = describe.linux_rules(driver_runfiles({})) | describe.gpu_rules() | CHECKER
 WORKING = DriverAnswer(version="550.163.01", capabilities=["8.6"])
 
 

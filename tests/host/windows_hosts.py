@@ -3,7 +3,7 @@
 import json
 from pathlib import PureWindowsPath as WinPath
 
-from hosts import environment
+from hosts import CHECKER, environment
 
 from gpulab import describe
 from gpulab.resolve import windows_drivers
@@ -16,7 +16,7 @@ OWN = r"%ProgramFiles%\gpulab"
 BUILD_TOOLS = "Microsoft.VisualStudio.Product.BuildTools"
 CUDA = r"C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA"
 MARKED = {r"%ProgramFiles%\gpulab\.gpulab-prefix.json": '{"version": 1}'}
-RULES = describe.windows_rules(windows_drivers({})) | describe.gpu_rules()
+RULES = describe.windows_rules(windows_drivers({})) | describe.gpu_rules() | CHECKER
 
 
 def card(device_id, driver=None):
