@@ -40,11 +40,10 @@ test-frameworks: setup
 test-catalog: setup
 	$(VENV)/bin/pytest -m catalog $(foreach case,$(CASES),'tests/test_catalog.py::test_it_installs_and_passes_verify[$(case)]')
 
-test-lab: export GPULAB_SCENARIO_PROJECT := $(CURDIR)/build/scenarios/$(SCENARIO)/project
 test-lab: export GPULAB_QUICK := $(QUICK)
 test-lab: setup
 	SCENARIO=$(SCENARIO) molecule/rig/install.sh
-	$(VENV)/bin/molecule --base-config molecule/base.yml $(or $(STEP),test) --scenario-name $(SCENARIO)
+	$(VENV)/bin/molecule --base-config .config/molecule/config.yml $(or $(STEP),test) --scenario-name $(SCENARIO)
 ifeq ($(SCENARIO)$(STEP)$(QUICK),faults)
 	$(MAKE) test-lab SCENARIO=windows-faults
 endif
@@ -63,7 +62,7 @@ docs: setup
 
 bench: setup
 	molecule/rig/install.sh
-	PYTHONPATH=molecule:tests:plugins/module_utils $(VENV)/bin/python bench/fleet.py $(PARTS)
+	PYTHONPATH=molecule:tests $(VENV)/bin/python bench/fleet.py $(PARTS)
 
 # Moves the development tools' pins to the newest that fit.
 requirements: setup

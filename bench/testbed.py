@@ -10,10 +10,11 @@ from typing import Any
 
 import yaml
 
-from gpulab import project, spec
-from gpulab.fetch import fetch
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.transfer import sha256_of
+from gpulab.labfile import spec
 from gpulab.lock.format import read_locks
-from gpulab_host.transfer import sha256_of
+from gpulab.mirror.fetch import fetch
+from gpulab.render import project
 from rig import guests, installers, processes, upstream
 from rig.scenario import REPOSITORY, Scenario
 

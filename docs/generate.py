@@ -9,9 +9,12 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from gpulab.schema import schema
-from gpulab_check.signatures import Signature, signatures
-from gpulab_check.wording import TITLES
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.signatures import (
+    Signature,
+    signatures,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import TITLES
+from gpulab.labfile.schema import schema
 
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
 TOPICS = {

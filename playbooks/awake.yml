@@ -3,9 +3,10 @@
 # For site.yml and rollout.yml. A PC waits for the mirror and for the slowest PC, and must not fall asleep meanwhile.
 # Verify ends the hold, and so does a failure.
 - name: Keep the PCs awake until they are verified
-  hosts: "{{ gpulab_hosts | default('all') | gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
+  hosts: "{{ gpulab_hosts | default('all') | gpulab.lab.gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
   strategy: free
   gather_facts: false
+  tags: [verify]
   vars:
     gpulab_reported: true
     gpulab_uses_patterns: true
@@ -20,7 +21,7 @@
     # The mirror's own play holds it. If it is off, that play must stop the whole run.
     - name: Hold off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         rolespec_validate: false
       become: "{{ __gpulab_holds_as_root }}"
       when: gpulab_can_be_held and 'mirror' not in group_names

@@ -4,6 +4,7 @@
   hosts: mirror
   gather_facts: false
   any_errors_fatal: true
+  tags: ["{{ ansible_run_tags | intersect(['driver', 'vc_redist', 'visual_studio', 'wsl', 'cuda', 'cudnn', 'tensorrt', 'python']) }}"]
   become: true
   environment: "{{ gpulab_environment | default({}) }}"
   tasks:
@@ -21,16 +22,16 @@
       block:
         - name: Hold off sleep
           ansible.builtin.import_role:
-            name: awake
+            name: gpulab.lab.awake
             rolespec_validate: false
 
         - name: Fill and serve the mirror
           ansible.builtin.include_role:
-            name: mirror
+            name: gpulab.lab.mirror
           vars:
             mirror_manifest: "{{ playbook_dir }}/files/mirror.json"
-            mirror_hosts: "{{ groups.all | map('extract', hostvars) | gpulab_addresses }}"
-            mirror_listen: "{{ hostvars[inventory_hostname] | gpulab_url_of | urlsplit('port') }}"
+            mirror_hosts: "{{ groups.all | map('extract', hostvars) | gpulab.lab.gpulab_addresses }}"
+            mirror_listen: "{{ hostvars[inventory_hostname] | gpulab.lab.gpulab_url_of | urlsplit('port') }}"
             mirror_lab_folder: "{{ gpulab_folder }}"
             mirror_network: "{{ gpulab_network }}"
 
@@ -40,7 +41,7 @@
       always:
         - name: Stop holding off sleep
           ansible.builtin.import_role:
-            name: awake
+            name: gpulab.lab.awake
             tasks_from: release
             rolespec_validate: false
           vars:

@@ -1,9 +1,10 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
 - name: Preflight
-  hosts: "{{ gpulab_hosts | default('all') | gpulab_followed('gpulab_preflight', gpulab_preflight_by is defined) }}"
+  hosts: "{{ gpulab_hosts | default('all') | gpulab.lab.gpulab_followed('gpulab_preflight', gpulab_preflight_by is defined) }}"
   strategy: free
   gather_facts: false
+  tags: ["{{ ansible_run_tags | intersect(['driver', 'vc_redist', 'visual_studio', 'wsl', 'cuda', 'cudnn', 'tensorrt', 'python']) }}"]
   vars:
     gpulab_preflight: true
     gpulab_uses_patterns: true
@@ -16,7 +17,7 @@
         rolespec_validate: false
       vars:
         debian_environments: "{{ gpulab_here | selectattr('target', 'eq', 'debian') }}"
-        debian_rules: "{{ gpulab_linux | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        debian_rules: "{{ gpulab_linux | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
         debian_lab_folder: "{{ gpulab_folder }}"
         debian_prefix_start: "{{ gpulab_prefix_start }}"
         debian_network: "{{ gpulab_network }}"
@@ -33,7 +34,7 @@
         tasks_from: probe
       vars:
         windows_native_tf210_environments: "{{ gpulab_here | selectattr('target', 'eq', 'windows-native-tf210') }}"
-        windows_native_tf210_rules: "{{ gpulab_windows | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        windows_native_tf210_rules: "{{ gpulab_windows | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
         windows_native_tf210_network: "{{ gpulab_network }}"
         windows_native_tf210_reboot: "{{ gpulab_reboot_policy }}"
       when: "'windows-native-tf210' in gpulab_targets"
@@ -44,8 +45,8 @@
         tasks_from: probe
       vars:
         wsl2_environments: "{{ gpulab_here | selectattr('target', 'eq', 'wsl2') }}"
-        wsl2_windows_rules: "{{ gpulab_windows | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
-        wsl2_linux_rules: "{{ gpulab_linux | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        wsl2_windows_rules: "{{ gpulab_windows | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        wsl2_linux_rules: "{{ gpulab_linux | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
         wsl2_network: "{{ gpulab_network }}"
         wsl2_reboot: "{{ gpulab_reboot_policy }}"
       when: "'wsl2' in gpulab_targets"

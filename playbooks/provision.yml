@@ -1,9 +1,10 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
 - name: Provision
-  hosts: "{{ gpulab_hosts | default('all') | gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
+  hosts: "{{ gpulab_hosts | default('all') | gpulab.lab.gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
   strategy: free
   gather_facts: false
+  tags: ["{{ ansible_run_tags | intersect(['driver', 'vc_redist', 'visual_studio', 'wsl', 'cuda', 'cudnn', 'tensorrt', 'python']) }}"]
   vars:
     gpulab_reported: true
     gpulab_uses_patterns: true
@@ -14,13 +15,17 @@
       # With a test here, Ansible loads its test plugins once, and not in each host's process.
       when: gpulab_is_frozen is truthy
 
+    - name: Offer these steps to --tags and --skip-tags
+      ansible.builtin.meta: noop
+      tags: [cuda, cudnn, driver, python, tensorrt, vc_redist, visual_studio, wsl]
+
     - name: Provision a Debian or Ubuntu host
       ansible.builtin.import_role:
         name: debian
         rolespec_validate: false
       vars:
         debian_environments: "{{ gpulab_here | selectattr('target', 'eq', 'debian') }}"
-        debian_rules: "{{ gpulab_linux | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        debian_rules: "{{ gpulab_linux | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
         debian_lab_folder: "{{ gpulab_folder }}"
         debian_prefix_start: "{{ gpulab_prefix_start }}"
         debian_network: "{{ gpulab_network }}"
@@ -36,7 +41,7 @@
         name: windows_native_tf210
       vars:
         windows_native_tf210_environments: "{{ gpulab_here | selectattr('target', 'eq', 'windows-native-tf210') }}"
-        windows_native_tf210_rules: "{{ gpulab_windows | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        windows_native_tf210_rules: "{{ gpulab_windows | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
         windows_native_tf210_network: "{{ gpulab_network }}"
         windows_native_tf210_reboot: "{{ gpulab_reboot_policy }}"
       when: "'windows-native-tf210' in gpulab_targets"
@@ -46,8 +51,8 @@
         name: wsl2
       vars:
         wsl2_environments: "{{ gpulab_here | selectattr('target', 'eq', 'wsl2') }}"
-        wsl2_windows_rules: "{{ gpulab_windows | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
-        wsl2_linux_rules: "{{ gpulab_linux | gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        wsl2_windows_rules: "{{ gpulab_windows | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
+        wsl2_linux_rules: "{{ gpulab_linux | gpulab.lab.gpulab_from(gpulab_mirror_url) | combine(gpulab_gpus) }}"
         wsl2_network: "{{ gpulab_network }}"
         wsl2_reboot: "{{ gpulab_reboot_policy }}"
       when: "'wsl2' in gpulab_targets"

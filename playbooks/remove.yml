@@ -24,7 +24,7 @@
 
     - name: Look on Linux
       ansible.builtin.include_role:
-        name: linux_remove
+        name: gpulab.lab.linux_remove
         tasks_from: list
       vars:
         linux_remove_name: "{{ gpulab_remove_name }}"
@@ -34,7 +34,7 @@
 
     - name: Look on Windows
       ansible.builtin.include_role:
-        name: windows_remove
+        name: gpulab.lab.windows_remove
         tasks_from: list
       vars:
         windows_remove_name: "{{ gpulab_remove_name }}"
@@ -72,7 +72,7 @@
           when: __gpulab_answer.user_input | default('') | trim | lower != 'yes'
 
 - name: Remove
-  hosts: "{{ 'all' | gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
+  hosts: "{{ 'all' | gpulab.lab.gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
   strategy: free
   gather_facts: false
   vars:
@@ -84,7 +84,7 @@
 
     - name: Remove on Linux
       ansible.builtin.include_role:
-        name: linux_remove
+        name: gpulab.lab.linux_remove
         tasks_from: main
       vars:
         linux_remove_name: "{{ gpulab_remove_name }}"
@@ -94,7 +94,7 @@
 
     - name: Remove on Windows
       ansible.builtin.include_role:
-        name: windows_remove
+        name: gpulab.lab.windows_remove
         tasks_from: main
       vars:
         windows_remove_name: "{{ gpulab_remove_name }}"

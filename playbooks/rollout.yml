@@ -1,6 +1,20 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
 # site.yml for the group `canary`, or for the pattern in gpulab_canary, and only then for the others.
+- name: Check what was asked for
+  hosts: all
+  gather_facts: false
+  any_errors_fatal: true
+  vars:
+    step_tags: [driver, vc_redist, visual_studio, wsl, cuda, cudnn, tensorrt, python, verify]
+  tasks:
+    - name: Stop a rollout that leaves steps out  # noqa: run-once[task]
+      ansible.builtin.fail:
+        msg: The first PCs of a rollout must pass every step. Use --tags and --skip-tags with site.yml.
+      run_once: true
+      when: (ansible_run_tags | list + ansible_skip_tags | list) | intersect(step_tags) | length > 0
+      tags: [always]
+
 - name: Keep the PCs awake
   ansible.builtin.import_playbook: awake.yml
 

@@ -1,9 +1,10 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
 - name: Verify
-  hosts: "{{ gpulab_hosts | default('all') | gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
+  hosts: "{{ gpulab_hosts | default('all') | gpulab.lab.gpulab_followed('gpulab_report', gpulab_reported_by is defined) }}"
   strategy: free
   gather_facts: false
+  tags: [verify]
   vars:
     gpulab_reported: true
     gpulab_uses_patterns: true
@@ -20,7 +21,7 @@
         # Included, so that a run without the lab's ansible.cfg gets as far as the message that says so.
         - name: Hold off sleep
           ansible.builtin.include_role:
-            name: awake
+            name: gpulab.lab.awake
             rolespec_validate: false
             apply:
               become: "{{ __gpulab_holds_as_root }}"
@@ -38,7 +39,7 @@
       always:
         - name: Stop holding off sleep
           ansible.builtin.include_role:
-            name: awake
+            name: gpulab.lab.awake
             tasks_from: release
             rolespec_validate: false
             apply:

@@ -5,16 +5,11 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from gpulab_check.ladder import for_interpreter
-from gpulab_host import scripts
-from gpulab_host.layout import Layout
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.ladder import for_interpreter
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import scripts
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import Layout
 
 NAME, FINGERPRINT = "course", "0123456789ab"
-
-
-def checker_files():
-    source = Path(__file__).resolve().parents[1] / "roles/verify/files/gpulab_check"
-    return {path.name: path.read_text() for path in source.iterdir() if path.is_file()}
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import sys
 
 import yaml
 
-from support import REPOSITORY, tool, write_lab
+from support import COLLECTION, REPOSITORY, tool, write_lab
 
 HERE = {"hosts": "room1", "scope": "user", "prefix": "build/env", "cuda": "none"}
 LOCAL = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
@@ -23,10 +23,9 @@ class ReportedLab:
 
     def generate(self, **environments):
         write_lab(self.folder, **(environments or {"basics": HERE}))
-        self.gpulab.ok("generate", self.folder)
-        library = self.folder / "playbooks/library"
-        library.mkdir(exist_ok=True)
-        shutil.copy(REPOSITORY / "tests/standin_verify.py", library / "gpulab_verify.py")
+        self.gpulab.ok("generate", self.folder, "--force")
+        module = self.folder / COLLECTION / "plugins/modules/gpulab_verify.py"
+        shutil.copy(REPOSITORY / "tests/standin_verify.py", module)
 
     def inventory(self, file="lab/hosts.yml", **groups):
         """Each group is a list of names, or the hosts' variables by name."""

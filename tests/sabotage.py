@@ -6,9 +6,15 @@ import os
 import sys
 
 os.environ["KERAS_BACKEND"] = sys.argv[1]
-sys.path.insert(0, os.path.join(os.path.dirname(__file__), "../roles/verify/files"))
+sys.path.insert(
+    0,
+    os.path.join(
+        os.path.dirname(__file__),
+        "../collections/ansible_collections/gpulab/lab/plugins/module_utils",
+    ),
+)
 benchmarks, workloads, module = (
-    importlib.import_module("gpulab_check." + name)
+    importlib.import_module("checker." + name)
     for name in ("benchmarks", "workloads", "on_" + sys.argv[1])
 )
 adapter = module.Adapter()

@@ -4,9 +4,8 @@ import random
 import sys
 from pathlib import Path
 
-from gpulab import shipped  # noqa: F401
-from gpulab_check.findings import RERUN, Report
-from gpulab_fleet import records
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.findings import RERUN, Report
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import records
 
 # Room, environment, TensorFlow, card, and images a second on the GPU and the CPU.
 ROOMS = [

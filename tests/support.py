@@ -10,9 +10,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gpulab import cli
+from gpulab.cli import commands
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+# In this repository and in each generated lab.
+COLLECTION = "collections/ansible_collections/gpulab/lab"
+PLUGINS = REPOSITORY / COLLECTION / "plugins"
 SHA = "ab" * 32
 
 
@@ -36,7 +39,7 @@ class Cli:
     def __call__(self, *arguments):
         self.monkeypatch.setattr(sys, "argv", ["gpulab", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
-            cli.main()
+            commands.main()
         return Result(ended.value.code, *self.capsys.readouterr())
 
     def ok(self, *arguments):

@@ -10,8 +10,8 @@ import subprocess
 
 import pytest
 
-from gpulab import spec
 from gpulab.catalog import catalog
+from gpulab.labfile import spec
 from gpulab.lock.format import read_locks
 from support import REPOSITORY, tool, write_lab
 

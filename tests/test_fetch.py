@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import transfer
 from gpulab.catalog import catalog
-from gpulab_host import transfer
 from support import tool, write_lab
 
 CONTENT = bytes(range(256)) * 12000

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support import REPOSITORY, SHA, snapshot, tool, write_lab
+from support import COLLECTION, REPOSITORY, SHA, snapshot, tool, write_lab
 
 
 @pytest.fixture
@@ -32,10 +32,7 @@ def test_init_then_generate(gpulab, tmp_path, registry):
 def test_a_cpu_lab_needs_no_licence(gpulab, lab, registry):
     write_lab(lab, {"accept_licenses": []}, basics={"cuda": "none"})
     gpulab.ok("generate", lab)
-    assert {path.name for path in (lab / "roles").iterdir()} == {
-        *("debian", "mirror", "python_environment", "verify", "linux_remove", "windows_remove"),
-        "awake",
-    }
+    assert {path.name for path in (lab / "roles").iterdir()} == {"debian", "verify"}
     assert "driver" not in (lab / "roles/debian/tasks/install.yml").read_text()
 
 
@@ -62,7 +59,9 @@ def test_check_reports_drift_and_writes_nothing(gpulab, generated):
         assert snapshot(generated) == before
 
 
-@pytest.mark.parametrize("path", ["site.yml", "roles/verify/tasks/main.yml"])
+@pytest.mark.parametrize(
+    "path", ["site.yml", "roles/verify/tasks/main.yml", f"{COLLECTION}/roles/verify/tasks/main.yml"]
+)
 def test_a_hand_edited_file_needs_force(gpulab, generated, path):
     original = (generated / path).read_text()
     (generated / path).write_text(original + "# mine\n")
@@ -94,14 +93,14 @@ def test_the_inventory_is_never_touched(gpulab, generated):
 
 def test_only_its_own_untouched_orphans_are_deleted(gpulab, generated):
     mine, edited = (
-        generated / "roles/download/notes.txt",
-        generated / "roles/linux_driver/tasks/main.yml",
+        generated / "roles/debian/notes.txt",
+        generated / "roles/debian/tasks/main.yml",
     )
     mine.write_text("mine")
     edited.write_text("edited")
-    write_lab(generated, basics={"cuda": "none"})
+    write_lab(generated, basics={"target": "windows-native-tf210"})
     gpulab.ok("generate", generated, "--force")
-    assert not (generated / "roles/cuda_runfile").exists()
+    assert not (generated / "roles/debian/vars").exists()
     assert not (generated / "roles/debian/files/research").exists()
     assert (mine.read_text(), edited.read_text()) == ("mine", "edited")
     assert (generated / "locks/research.lock").exists()
@@ -154,7 +153,12 @@ def test_a_full_lab_passes_the_production_profile(gpulab, lab, registry):
 
 
 @pytest.mark.parametrize(
-    "role", sorted((REPOSITORY / "roles").iterdir()), ids=lambda path: path.name
+    "role",
+    sorted(
+        {*REPOSITORY.glob("roles/*"), *REPOSITORY.glob(f"{COLLECTION}/roles/*")}
+        - {REPOSITORY / "roles/verify"}
+    ),
+    ids=lambda path: path.name,
 )
 def test_argument_specs_agree_with_defaults(role):
     options = yaml.safe_load((role / "meta/argument_specs.yml").read_text())["argument_specs"][
@@ -170,7 +174,7 @@ def test_the_wheel_generates_the_same_project(generated, tmp_path, monkeypatch):
     site, other = tmp_path / "site", tmp_path / "other"
     install = tool("uv", "pip", "install", "--no-deps", "--target", site, REPOSITORY, cwd=tmp_path)
     assert install.returncode == 0, install.stdout
-    assert not (site / "gpulab/blocks/roles/debian").exists()
+    assert (site / "ansible_collections/gpulab/lab/galaxy.yml").exists()
     shutil.copytree(generated / "locks", other / "locks")
     shutil.copy(generated / "lab.yml", other)
     assert tool("python", "-m", "gpulab", "generate", other, cwd=site).returncode == 0

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gpulab import spec
+from gpulab.labfile import spec
 from gpulab.versions import within
 from support import tool
 

@@ -12,11 +12,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gpulab import spec
 from gpulab.errors import GpulabError
 from gpulab.guide import read, show, source
-from gpulab.stacks import resolve_lab
-from gpulab.templating import render
+from gpulab.labfile import spec
+from gpulab.render.templating import render
+from gpulab.resolve.whole_lab import resolve_lab
 
 GUIDES = Path(__file__).with_name("guides")
 READABLE = [

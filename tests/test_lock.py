@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from gpulab import spec
 from gpulab.catalog import catalog
+from gpulab.labfile import spec
 from gpulab.lock.format import read_locks
 from registries import LINUX, add_sdist, add_wheel, set_pythons
 from support import REPOSITORY, SHA, snapshot, write_lab

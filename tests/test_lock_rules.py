@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from gpulab import spec
 from gpulab.catalog import catalog
+from gpulab.labfile import spec
 from gpulab.lock import rules
 from gpulab.lock.format import read_locks
 from registries import add_sdist, add_wheel

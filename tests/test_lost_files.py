@@ -12,10 +12,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from gpulab import files
 from gpulab.hosts import known_hosts
 from gpulab.hosts.contact import Problem
 from gpulab.hosts.keys import PublicKey
+from gpulab.render import safe_write
 from sample_fleet import write_fleet
 from support import snapshot
 
@@ -36,7 +36,7 @@ def commit_watched(folder, before_each_line):
         (folder / name).write_bytes(content)
 
     def trace(frame, event, _):
-        if frame.f_code.co_filename != files.__file__:
+        if frame.f_code.co_filename != safe_write.__file__:
             return None
         if event == "line":
             before_each_line()
@@ -44,7 +44,7 @@ def commit_watched(folder, before_each_line):
 
     sys.settrace(trace)
     try:
-        files.commit(folder, {Path(name): content for name, content in NEW.items()})
+        safe_write.commit(folder, {Path(name): content for name, content in NEW.items()})
     finally:
         sys.settrace(None)
 

@@ -2,12 +2,12 @@
 
 from pathlib import PureWindowsPath
 
-from gpulab_windows import scripts
-from support import REPOSITORY
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import scripts
+from support import PLUGINS
 
 pytest_plugins = ["pwsh"]
 
-SOURCES = sorted(REPOSITORY.glob("plugins/**/*.ps*1"))
+SOURCES = sorted(PLUGINS.glob("**/*.ps*1"))
 LATER = [
     "$a ? 1 : 2",
     "$a ?? 1",

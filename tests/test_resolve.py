@@ -3,11 +3,11 @@ import re
 
 import pytest
 
-from gpulab.cards import find_card
 from gpulab.catalog import catalog
 from gpulab.errors import SettingError
-from gpulab.resolve import resolve
-from gpulab.spec import Environment
+from gpulab.labfile.spec import Environment
+from gpulab.resolve.cards import find_card
+from gpulab.resolve.environment import resolve
 from gpulab.versions import numbers
 from support import SHA, write_lab
 

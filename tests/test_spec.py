@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gpulab import spec
 from gpulab.errors import GpulabError
-from gpulab.stacks import resolve_lab
+from gpulab.labfile import spec
+from gpulab.resolve.whole_lab import resolve_lab
 from support import SHA, write_lab
 
 CLEAN = """\

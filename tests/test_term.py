@@ -13,13 +13,11 @@ from ansible.parsing.dataloader import DataLoader
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ansible_collections.gpulab.lab.plugins.filter.gpulab_hosts import selects
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import card_names, freeze
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.preflight import Findings
 from gpulab.catalog import catalog
-from gpulab_fleet import card_names, freeze
-from gpulab_fleet.preflight import Findings
-from support import REPOSITORY, snapshot, tool, write_lab
-
-sys.path.append(str(REPOSITORY / "plugins/filter"))
-from gpulab_hosts import selects
+from support import snapshot, tool, write_lab
 
 HERE = {"hosts": "all", "scope": "user", "prefix": "build/env", "cuda": "none"}
 LOCAL = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}

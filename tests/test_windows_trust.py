@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from support import REPOSITORY
+from support import PLUGINS
 
 pytest_plugins = ["pwsh"]
 
@@ -51,7 +51,7 @@ def test_the_labs_ca_is_trusted_but_no_namesake_and_no_other_address(pwsh, tmp_p
     certify("lab", "School")
     certify("namesake", "School")
     (script := tmp_path / "request.ps1").write_text(REQUEST)
-    source = REPOSITORY / "plugins/module_utils/Ansible.GpulabTrust.cs"
+    source = PLUGINS / "module_utils/GpulabTrust.cs"
     with ExitStack() as servers:
         urls = [
             serve("lab", "127.0.0.1"),

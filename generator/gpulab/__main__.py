@@ -1,3 +1,3 @@
-from gpulab.cli import main
+from gpulab.cli.commands import main
 
 main()

@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from gpulab import spec
-from gpulab.fetch import fetch
+from gpulab.labfile import spec
+from gpulab.mirror.fetch import fetch
 from rig.guests import CONTROLLER
 from rig.scenario import REPOSITORY, Scenario, leave_out_environments
 

@@ -21,7 +21,8 @@ import pytest
 import yaml
 from outside_windows import ROOT
 
-from gpulab import project, spec
+from gpulab.labfile import spec
+from gpulab.render import project
 from rig.scenario import REPOSITORY
 
 PROVISION = ("playbooks/provision.yml", "-i", "lab")

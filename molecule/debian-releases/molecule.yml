@@ -1,5 +1,5 @@
 ---
 # Debian 11 and 13 end up with the same stack from the same lock.
-# The steps are in ../base.yml, the hosts in rig.yml.
+# The steps are in .config/molecule/config.yml, the hosts in rig.yml.
 scenario:
   name: debian-releases

@@ -1,6 +1,6 @@
 ---
 # A mirror serves one PC, and then a wiped one with upstream switched off.
-# The steps are in ../base.yml, the hosts in rig.yml.
+# The steps are in .config/molecule/config.yml, the hosts in rig.yml.
 scenario:
   name: fleet
 ansible:

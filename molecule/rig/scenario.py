@@ -17,7 +17,8 @@ from typing import Any
 
 import yaml
 
-from gpulab import project, spec
+from gpulab.labfile import spec
+from gpulab.render import collection, project
 from rig import firmware, guests, hardware, installers, processes, proxy, upstream, wine
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -27,7 +28,7 @@ GUEST_CERTIFICATES = "/etc/ssl/controller.pem"
 def leave_out_environments(folder: Path) -> None:
     """Stand-in: the roles that install CUDA and TensorFlow do nothing. The driver's part is real."""
     for role in ("cuda_runfile", "nvidia_library", "python_environment"):
-        for tasks in folder.glob(f"roles/{role}/tasks/main.yml"):
+        for tasks in (folder / collection.PLACE).glob(f"roles/{role}/tasks/*.yml"):
             tasks.write_text("---\n[]\n")
 
 

@@ -5,7 +5,7 @@
   tasks:
     - name: Look for anything of gpulab's on the hosts' disks
       ansible.builtin.find:
-        paths: "{{ lookup('env', 'GPULAB_SCENARIO_PROJECT') | dirname }}/{{ 'wine' if 'windows' in groups else 'guests' }}"
+        paths: "{{ playbook_dir }}/../../build/scenarios/{{ lookup('env', 'MOLECULE_SCENARIO_NAME') }}/{{ 'wine' if 'windows' in groups else 'guests' }}"
         patterns: "*gpulab*"
         file_type: any
         recurse: true

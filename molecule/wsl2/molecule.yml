@@ -1,5 +1,5 @@
 ---
 # Two bare Windows PCs get WSL, one in each way, and TensorFlow inside.
-# The steps are in ../base.yml, the hosts in rig.yml.
+# The steps are in .config/molecule/config.yml, the hosts in rig.yml.
 scenario:
   name: wsl2

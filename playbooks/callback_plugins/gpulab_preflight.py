@@ -1,84 +1,26 @@
-"""Prints what playbooks/preflight.yml found, and keeps it as preflight.json among the reports."""
+# Written by `gpulab generate` from lab.yml. Change that file, not this one.
+"""Switches on gpulab.lab.gpulab_preflight for this lab's playbooks, whatever else Ansible is set to load."""
 
 import sys
 from pathlib import Path
-from typing import Any
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "plugins/module_utils"))
+LAB = Path(__file__).resolve().parents[2]
 
-from gpulab_fleet import card_names, preflight, records, results
-from gpulab_fleet.failures import Failures
-from gpulab_fleet.following import Follower
+try:
+    from ansible_collections.gpulab.lab.plugins.callback import gpulab_preflight
 
-DOCUMENTATION = """
-name: gpulab_preflight
-type: aggregate
-short_description: Sum up a preflight
-description: Follows the play that sets gpulab_preflight.
-options:
-  directory:
-    description: The folder for the reports.
-    type: path
-    default: reports
-    env: [{name: GPULAB_REPORTS}]
-    ini: [{section: callback_gpulab_report, key: directory}]
-"""
+    is_the_labs_own = Path(gpulab_preflight.__file__).resolve().is_relative_to((LAB / "collections").resolve())
+except ImportError:
+    is_the_labs_own = False
+if not is_the_labs_own:
+    sys.exit(
+        "[ERROR]: Ansible did not read the lab's ansible.cfg, or does not find its collection. "
+        f"Run this in {LAB}, or set ANSIBLE_CONFIG={LAB / 'ansible.cfg'}. "
+        f"If ANSIBLE_COLLECTIONS_PATH is set, put {LAB / 'collections'} first in it."
+    )
+
+DOCUMENTATION = gpulab_preflight.DOCUMENTATION
 
 
-class CallbackModule(Follower):
-    CALLBACK_NAME = "gpulab_preflight"
-    VARIABLE = "gpulab_preflight"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.hosts: dict[Any, preflight.Findings] = {}
-        self.failures: dict[Any, Failures] = {}
-
-    def v2_playbook_on_start(self, playbook: Any) -> None:
-        self.hosts, self.failures = {}, {}
-        self.begin(playbook)
-
-    def v2_playbook_on_play_start(self, play: Any) -> None:
-        self.following = bool(play.vars.get(self.VARIABLE))
-
-    def _host(self, host: Any) -> preflight.Findings:
-        return self.hosts.setdefault(host, preflight.Findings())
-
-    def v2_runner_on_ok(self, result: Any) -> None:
-        for item in results.items(result) if self.following else ():
-            if "gpulab_preflight" in item:
-                self._host(result.host).add(item["gpulab_preflight"])
-
-    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
-        self.v2_runner_on_ok(result)
-        if self.following and not ignore_errors:
-            self.failures.setdefault(result.host, self.failures_of(result.host)).task_failed(result)
-
-    def v2_runner_on_unreachable(self, result: Any) -> None:
-        self.v2_runner_on_failed(result)
-
-    def v2_playbook_on_stats(self, stats: Any) -> None:
-        for host, failures in self.failures.items():
-            failures.run_ended(has_failed=host.name in stats.failures)
-            if failures.counted:
-                found = self._host(host)
-                found.stopped = failures.status
-                found.reason = " ".join(failure.evidence for failure in failures.counted)
-        if self.hosts:
-            self._sum_up()
-        self.end(stats)
-
-    def _sum_up(self) -> None:
-        models: card_names.Models = {}
-        for host, found in self.hosts.items():
-            own = self.variable_manager.get_vars(host=host)
-            models = models or card_names.models(own["gpulab_cards"])
-            found.compare(own.get("gpulab_expected_gpu"), own.get("gpulab_expected_os"), models)
-        hosts = {host.name: found for host, found in self.hosts.items()}
-        self._display.banner("PREFLIGHT")
-        for text, colour in preflight.lines(hosts):
-            self._display.display(text or " ", colour)
-        try:
-            records.write_preflight(self.folder, {name: vars(host) for name, host in hosts.items()})
-        except OSError as error:
-            self.fail_later(f"preflight.json cannot be written in {self.folder}: {error.strerror}.")
+class CallbackModule(gpulab_preflight.CallbackModule):
+    lab = LAB

@@ -6,13 +6,13 @@ gpulab_prefix_start: "{{ gpulab_folder if ansible_connection in ['local', 'ansib
 gpulab_on_windows: "{{ ansible_connection is search('winrm|psrp') or ansible_shell_type | default('') in ['cmd', 'powershell'] }}"
 
 # Where this host takes its files from. Empty means from upstream.
-gpulab_mirror_url: "{{ gpulab_mirror | default(hostvars[groups.mirror[0]] | gpulab_url_of if groups.mirror | default([]) else '') }}"
-gpulab_task_environment: "{{ gpulab_environment | default({}) | gpulab_variables(gpulab_wsl_owner is defined, gpulab_mirror_url, gpulab_mirror is not defined) }}"
+gpulab_mirror_url: "{{ gpulab_mirror | default(hostvars[groups.mirror[0]] | gpulab.lab.gpulab_url_of if groups.mirror | default([]) else '') }}"
+gpulab_task_environment: "{{ gpulab_environment | default({}) | gpulab.lab.gpulab_variables(gpulab_wsl_owner is defined, gpulab_mirror_url, gpulab_mirror is not defined) }}"
 gpulab_network: {}
 
 # Others depend on these two groups' hosts while the playbook runs.
 gpulab_reboot_policy: "{{ 'never' if group_names | intersect(['controller', 'mirror']) else gpulab_reboot | default('never') }}"
-gpulab_is_frozen: "{{ inventory_hostname | gpulab_frozen(gpulab_freeze | default(none), gpulab_freeze_until | default(none), gpulab_freeze_reason | default('')) }}"
+gpulab_is_frozen: "{{ inventory_hostname | gpulab.lab.gpulab_frozen(gpulab_freeze | default(none), gpulab_freeze_until | default(none), gpulab_freeze_reason | default('')) }}"
 gpulab_mok:
   key: "{{ gpulab_mok_key | default('') }}"
   certificate: "{{ gpulab_mok_certificate | default('') }}"
@@ -26,13 +26,13 @@ gpulab_prefixes:
   - ~/.local/share/gpulab
 
 # The environments of the current host.
-gpulab_here: "{{ gpulab_environments | gpulab_only(gpulab_assigned) | gpulab_from(gpulab_mirror_url) }}"
-gpulab_targets: "{{ gpulab_environments | gpulab_only(gpulab_assigned) | map(attribute='target') }}"
+gpulab_here: "{{ gpulab_environments | gpulab.lab.gpulab_only(gpulab_assigned) | gpulab.lab.gpulab_from(gpulab_mirror_url) }}"
+gpulab_targets: "{{ gpulab_environments | gpulab.lab.gpulab_only(gpulab_assigned) | map(attribute='target') }}"
 # Holding off sleep needs an administrator's rights, which only an environment for all users is given.
-gpulab_can_be_held: "{{ 'system' in gpulab_environments | gpulab_only(gpulab_assigned) | map(attribute='scope') }}"
+gpulab_can_be_held: "{{ 'system' in gpulab_environments | gpulab.lab.gpulab_only(gpulab_assigned) | map(attribute='scope') }}"
 # One expression for all, since Ansible compiles each anew at every use.
 gpulab_assigned: >-
-  {{ gpulab_patterns | gpulab_select(inventory_hostname, group_names, groups, hostvars)
+  {{ gpulab_patterns | gpulab.lab.gpulab_select(inventory_hostname, group_names, groups, hostvars)
   }}
 
 gpulab_patterns:
@@ -129,31 +129,26 @@ gpulab_environments:
         version: 3.10.11
         file: python-3.10.11-amd64.exe
         sha256: d8dede5005564b408ba50317108b765ed9c3c510342a598f9fd42681cbe0648b
-        url: https://www.python.org/ftp/python/3.10.11/python-3.10.11-amd64.exe
         size: null
       - name: vc-redist
         version: 14.44.35211.0
         file: VC_redist.x64.exe
         sha256: cc0ff0eb1dc3f5188ae6300faef32bf5beeba4bdd6e8e445a9184072096b713b
-        url: https://download.visualstudio.microsoft.com/download/pr/73aabf2e-9532-4f68-99f7-3247081a619c/CC0FF0EB1DC3F5188AE6300FAEF32BF5BEEBA4BDD6E8E445A9184072096B713B/VC_redist.x64.exe
         size: null
       - name: visual-studio
         version: 16.11.57
         file: vs_BuildTools.exe
         sha256: db28d1d0ce7b20c394e5625c55ca64028da9eb7c7db1a9e5481e90d61e46aaf1
-        url: https://download.visualstudio.microsoft.com/download/pr/90e331b1-af3c-4d1e-8d5f-63fd3eac3e29/db28d1d0ce7b20c394e5625c55ca64028da9eb7c7db1a9e5481e90d61e46aaf1/vs_BuildTools.exe
         size: null
       - name: cuda
         version: 11.2.2
         file: cuda_11.2.2_461.33_win10.exe
         sha256: e572654ac90ea720b73cf72f14af6b175dddf4ff282af822e32c19d63f0284c4
-        url: https://developer.download.nvidia.com/compute/cuda/11.2.2/local_installers/cuda_11.2.2_461.33_win10.exe
         size: null
       - name: cudnn
         version: 8.1.0.77
         file: cudnn-11.2-windows-x64-v8.1.0.77.zip
         sha256: f5a23402ebed5b2add2ae0dc79df42f055f5851bbb3b1d0f6aa9dcdeeb9346ce
-        url: https://developer.download.nvidia.com/compute/redist/cudnn/v8.1.0/cudnn-11.2-windows-x64-v8.1.0.77.zip
         size: null
     libraries:
       cuda:
@@ -283,14 +278,12 @@ gpulab_environments:
         version: 2.7.11
         file: wsl.2.7.11.0.x64.msi
         sha256: a611ddacee689d2fb1fb5319e58af7f3998864d86cdce632eadd8e61614a0f9d
-        url: https://github.com/microsoft/WSL/releases/download/2.7.11/wsl.2.7.11.0.x64.msi
         size: null
       image:
         name: wsl-image
         version: 24.04.4
         file: ubuntu-24.04.4-wsl-amd64.wsl
         sha256: 9b2f7730dc68227dd04a9f3e5eab86ad85caf556b8606ad94f1f29ff5c4fd3f5
-        url: https://releases.ubuntu.com/24.04.4/ubuntu-24.04.4-wsl-amd64.wsl
         size: null
       account: null
       user: student
@@ -319,17 +312,13 @@ gpulab_environments:
         version: 12.2.2
         file: cuda_12.2.2_535.104.05_linux.run
         sha256: 2b39aae3e7618d9f59a3c8fa1f1bc61f29c0b0e0df75fb05076badb352952ef2
-        url: https://developer.download.nvidia.com/compute/cuda/12.2.2/local_installers/cuda_12.2.2_535.104.05_linux.run
         size: null
         estimated_size: 4400000000
         installed_bytes: 7000000000
-        flags:
-          - --installpath={dest}
       - name: cudnn
         version: 8.9.7.29
         file: cudnn-linux-x86_64-8.9.7.29_cuda12-archive.tar.xz
         sha256: 475333625c7e42a7af3ca0b2f7506a106e30c93b1aa0081cd9c13efb6e21e3bb
-        url: https://developer.download.nvidia.com/compute/cudnn/redist/cudnn/linux-x86_64/cudnn-linux-x86_64-8.9.7.29_cuda12-archive.tar.xz
         size: 864984964
         estimated_size: 1000000000
         installed_bytes: 1200000000
@@ -337,7 +326,6 @@ gpulab_environments:
         version: 8.6.1.6
         file: TensorRT-8.6.1.6.Linux.x86_64-gnu.cuda-12.0.tar.gz
         sha256: 0f8157a5fc5329943b338b893591373350afa90ca81239cdadd7580cd1eba254
-        url: https://developer.nvidia.com/downloads/compute/machine-learning/tensorrt/secure/8.6.1/tars/TensorRT-8.6.1.6.Linux.x86_64-gnu.cuda-12.0.tar.gz
         size: null
         estimated_size: 3000000000
         installed_bytes: 3000000000
@@ -601,19 +589,17 @@ gpulab_linux:
       - --allow-installation-with-running-driver
   newest_kernels:
     '470': '6.9'
-  checker_id: 728760e4fd1a
+  checker_id: 74e2ce5f8979
   runfiles:
     - name: nvidia-driver-580
       version: 580.173.02
       file: NVIDIA-Linux-x86_64-580.173.02.run
       sha256: 8d8eb9001e05a9a8a663d3d5d304feb64ef2844ee185ccdfd952786820f46e1b
-      url: https://us.download.nvidia.com/XFree86/Linux-x86_64/580.173.02/NVIDIA-Linux-x86_64-580.173.02.run
       size: 398312209
     - name: nvidia-driver-470
       version: 470.256.02
       file: NVIDIA-Linux-x86_64-470.256.02.run
       sha256: d6451862deb695bb0447f3b7cd6268f73e81168c10e2c10597ff3fa01349b1de
-      url: https://us.download.nvidia.com/XFree86/Linux-x86_64/470.256.02/NVIDIA-Linux-x86_64-470.256.02.run
       size: 272850014
 
 gpulab_windows:
@@ -797,18 +783,15 @@ gpulab_windows:
       version: '610.88'
       file: 610.88-desktop-win10-win11-64bit-international-dch-whql.exe
       sha256: 576a90c6f6eea47748db1defcbca1746c81fe4eb972f3132d30878778cee0b09
-      url: https://us.download.nvidia.com/Windows/610.88/610.88-desktop-win10-win11-64bit-international-dch-whql.exe
       size: null
     - name: windows-driver-580
       version: '581.80'
       file: 581.80-desktop-win10-win11-64bit-international-dch-whql.exe
       sha256: 0a08462764f4d36eeecb8da6abfc01a6e32c94359b9e1e3287399f057c1d2839
-      url: https://us.download.nvidia.com/Windows/581.80/581.80-desktop-win10-win11-64bit-international-dch-whql.exe
       size: null
     - name: windows-driver-470
       version: '470'
       file: null
       sha256: null
-      url: null
       size: null
-  checker_id: 728760e4fd1a
+  checker_id: 74e2ce5f8979

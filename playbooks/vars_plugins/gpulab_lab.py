@@ -1,24 +1,26 @@
-"""Gives every host the variables of vars/lab.yml. As `vars_files`, Ansible would parse it anew for each task."""
+# Written by `gpulab generate` from lab.yml. Change that file, not this one.
+"""Switches on gpulab.lab.gpulab_lab for this lab's playbooks, whatever else Ansible is set to load."""
 
+import sys
 from pathlib import Path
-from typing import Any
 
-from ansible.inventory.group import Group
-from ansible.plugins.vars import BaseVarsPlugin
+LAB = Path(__file__).resolve().parents[2]
 
-DOCUMENTATION = """
-name: gpulab_lab
-short_description: The lab that gpulab generated
-description: Its variables rank as those of the group all.
-"""
+try:
+    from ansible_collections.gpulab.lab.plugins.vars import gpulab_lab
 
-LAB = str(Path(__file__).resolve().parents[1] / "vars/lab.yml")
+    is_the_labs_own = Path(gpulab_lab.__file__).resolve().is_relative_to((LAB / "collections").resolve())
+except ImportError:
+    is_the_labs_own = False
+if not is_the_labs_own:
+    sys.exit(
+        "[ERROR]: Ansible did not read the lab's ansible.cfg, or does not find its collection. "
+        f"Run this in {LAB}, or set ANSIBLE_CONFIG={LAB / 'ansible.cfg'}. "
+        f"If ANSIBLE_COLLECTIONS_PATH is set, put {LAB / 'collections'} first in it."
+    )
+
+DOCUMENTATION = gpulab_lab.DOCUMENTATION
 
 
-class VarsModule(BaseVarsPlugin):  # type: ignore[misc]
-    is_stateless = True
-
-    def get_vars(self, loader: Any, path: str, entities: list[Any], cache: bool = True) -> Any:
-        if not any(isinstance(entity, Group) and entity.name == "all" for entity in entities):
-            return {}
-        return loader.load_from_file(LAB, cache="all", unsafe=True, trusted_as_template=True)
+class VarsModule(gpulab_lab.VarsModule):
+    lab = LAB

@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from gpulab_host.checks import run_checker
-from gpulab_host.run import as_account
-from prefixes import checker_files, open_prefix, put_in_use
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.checks import run_checker
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import as_account
+from ansible_collections.gpulab.lab.plugins.plugin_utils.sources import checker_files
+from prefixes import open_prefix, put_in_use
 
 PYTHON = os.environ.get("GPULAB_GPU_PYTHON")
 FIRST_USER, SECOND_USER = "daemon", "nobody"

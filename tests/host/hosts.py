@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass, field
 
-from gpulab import describe
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import trees
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_api import DriverAnswer
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.machine import Card, Machine
+from gpulab.labfile.spec import Environment
 from gpulab.lock.format import Lock
-from gpulab.resolve import driver_runfiles, resolve
-from gpulab.spec import Environment
-from gpulab_host import trees
-from gpulab_host.driver_api import DriverAnswer
-from gpulab_host.machine import Card, Machine
+from gpulab.render import role_variables
+from gpulab.resolve.drivers import driver_runfiles
+from gpulab.resolve.environment import resolve
+from gpulab.targets import TARGETS
+from gpulab.targets.debian import linux_rules
 
 # The real id changes with every edit of the checker.
 CHECKER = {"checker_id": "0123456789ab"}
-RULES = describe.linux_rules(driver_runfiles({})) | describe.gpu_rules() | CHECKER
+RULES = linux_rules(driver_runfiles({})) | role_variables.gpu_rules() | CHECKER
 WORKING = DriverAnswer(version="550.163.01", capabilities=["8.6"])
 
 
@@ -22,11 +25,7 @@ def environment(name="research", target="debian", **settings):
     python = next((d.version for d in stack.downloads if d.name == "python"), f"{stack.python}.1")
     versions = {"tensorflow": stack.tensorflow, "python": python}
     lock = Lock(settings={}, platform="linux", requirements=[], packages=[], **versions)
-    if target == "wsl2":
-        return describe.wsl_environment(name, env, stack, lock)
-    if target != "debian":
-        return describe.windows_environment(name, env, stack, lock)
-    return describe.linux_environment(name, env, stack, lock, [])
+    return TARGETS[target].variables(name, env, stack, lock, [])
 
 
 def machine(*capabilities, system="debian 12", bound_to="nouveau", **state):

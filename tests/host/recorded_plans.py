@@ -4,6 +4,7 @@ After a change that is meant to alter a plan, run `make plans` and read the diff
 """
 
 import json
+import re
 from pathlib import Path
 
 import test_wsl_plan as wsl
@@ -11,13 +12,14 @@ import windows_hosts as windows
 import yaml
 from hosts import RULES, WORKING, Disk, environment, machine
 
-from gpulab import project, render, spec
-from gpulab_host import HostError
-from gpulab_host.driver_api import DriverAnswer
-from gpulab_host.kernel import Kernel
-from gpulab_host.layout import Layout
-from gpulab_host.plan import make_plan
-from gpulab_windows.layout import build_prefix
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.kernel import Kernel
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_api import DriverAnswer
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import Layout
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.plan import make_plan
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.layout import build_prefix
+from gpulab.labfile import spec
+from gpulab.render import ansible_project, project
 from support import REPOSITORY, SHA
 
 FOLDER = Path(__file__).with_name("plans")
@@ -112,7 +114,9 @@ def wsl_plans():
 def example_ids():
     """Of the example lab, with its real locks. A host builds again where one of them changes."""
     lab = spec.load(REPOSITORY)
-    variables = render.render_project(lab, *project.locked(lab))[Path("playbooks/vars/lab.yml")]
+    variables = ansible_project.render_project(lab, *project.locked(lab))[
+        Path("playbooks/vars/lab.yml")
+    ]
     ids = {}
     for name, env in yaml.safe_load(variables)["gpulab_environments"].items():
         if "prefix" in env:
@@ -124,9 +128,16 @@ def example_ids():
 
 
 def without_sources(value):
-    """A plan carries copies of gpulab's own programs. Any edit of those would change it."""
+    """A plan carries copies of gpulab's own programs. Any edit of those would change it.
+
+    `package` and `left_out` serve the roles' tasks and tags, and test_tags.py checks them.
+    """
     if isinstance(value, dict):
-        kept = {key: item for key, item in value.items() if not is_source(key)}
+        kept = {
+            key: item
+            for key, item in value.items()
+            if not is_source(key) and key not in ("package", "left_out")
+        }
         return {key: without_sources(item) for key, item in kept.items()}
     if isinstance(value, list):
         kept = [i for i in value if not is_source(i.get("path") if isinstance(i, dict) else i)]
@@ -145,9 +156,12 @@ def is_source(text):
 
 def outcome(plan):
     try:
-        return without_sources(json.loads(json.dumps(plan())))
+        text = json.dumps(plan())
     except HostError as error:
         return {"refused": str(error), "status": error.status}
+    # Where a plan repeats an environment, it repeats the installers' flags. Its commands have them too.
+    text = re.sub(r', \\"flags\\": \[.*?\]|, "flags": \["/qn".*?\]', "", text)
+    return without_sources(json.loads(text))
 
 
 CASES = {

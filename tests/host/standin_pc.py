@@ -4,11 +4,11 @@ from pathlib import Path
 
 from hosts import environment
 
-from gpulab_check.children import Outcome
-from gpulab_check.framework_rungs import CHECKS
-from gpulab_check.hardware import Card
-from gpulab_check.host_rungs import Pc
-from gpulab_check.ladder import Ladder
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.children import Outcome
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.framework_checks import CHECKS
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import Card
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.host_checks import Pc
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.ladder import Ladder
 
 GB = 10**9
 PLACES = {part: Path(f"/opt/gpulab/{part}/1") for part in ("cuda", "cudnn", "tensorrt")}

@@ -5,7 +5,7 @@ import sys
 import pytest
 import yaml
 
-from gpulab_check.advice import advised
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.advice import advised
 from support import REPOSITORY
 
 FAULTS = yaml.safe_load((REPOSITORY / "tests/logs/faults.yml").read_text())

@@ -11,14 +11,19 @@ import pytest
 import rattler
 import yaml
 
-from gpulab_check.children import Python
-from gpulab_check.framework_rungs import CHECKS
-from gpulab_check.ladder import for_interpreter
-from gpulab_host import HostError, doctor, tools, trees
-from gpulab_host.checks import write_checker
-from support import REPOSITORY
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.children import Python
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.framework_checks import CHECKS
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.ladder import for_interpreter
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
+    HostError,
+    doctor,
+    tools,
+    trees,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.checks import write_checker
+from support import PLUGINS, REPOSITORY
 
-SOURCE = REPOSITORY / "roles/verify/files/gpulab_check"
+SOURCE = PLUGINS / "module_utils/checker"
 DEVICE_IDS = {"0000": "8.6"}
 ADAPTER = """
 from .adapter import Device
@@ -87,7 +92,7 @@ def test_a_library_is_reported_with_its_path_or_its_error(python):
         ("raise ArithmeticError('wrong')", "ArithmeticError: wrong"),
     ],
 )
-def test_a_crash_is_a_finding_and_the_later_rungs_still_run(verify, body, error):
+def test_a_crash_is_a_finding_and_the_later_checks_still_run(verify, body, error):
     report = verify(matmul=body, xla="1 / 0")
     assert [cause["id"] for cause in report["causes"]] == ["cpu-matmul", "cpu-xla"]
     assert error in report["causes"][0]["evidence"]

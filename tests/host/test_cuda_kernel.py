@@ -4,7 +4,10 @@ import ctypes
 
 import pytest
 
-from gpulab_check.cuda_kernel import Context, CudaError
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.cuda_kernel import (
+    Context,
+    CudaError,
+)
 
 
 class Driver:

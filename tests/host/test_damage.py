@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from gpulab_host import trees
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import trees
 
 SITE = "lib/python3.12/site-packages"
 INSTALLED = [

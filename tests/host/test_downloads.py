@@ -10,8 +10,8 @@ import pytest
 import rattler
 import yaml
 
-from gpulab_host import HostError, tools, transfer
-from gpulab_host.store import Registries
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, tools, transfer
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.store import Registries
 from support import REPOSITORY
 
 PAGE = b'<a href="six-1.whl">six</a>'

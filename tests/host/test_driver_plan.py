@@ -3,12 +3,15 @@ import ssl
 import pytest
 from hosts import RULES, WORKING, environment, machine
 
-from gpulab_host import HostError
-from gpulab_host.driver_api import DriverAnswer
-from gpulab_host.driver_plan import awaits_reboot, plan_driver
-from gpulab_host.kernel import Kernel
-from gpulab_host.module_info import ModuleInfo
-from gpulab_host.secure_boot import Keys
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.kernel import Kernel
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_api import DriverAnswer
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_plan import (
+    awaits_reboot,
+    plan_driver,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.module_info import ModuleInfo
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.secure_boot import Keys
 
 BUILT = Kernel("6.1.0-50-amd64", has_headers=True, has_module=True, nouveau_blocked=True)
 SILENT = DriverAnswer("cuInit gave CUDA_ERROR_NO_DEVICE (100)", "535.261.03")

@@ -5,10 +5,13 @@ import sys
 import pytest
 from standin_pc import PLACES, climbed, leg
 
-from gpulab_check.children import Outcome, Python
-from gpulab_check.packages import import_names
-from gpulab_check.steps import described
-from gpulab_host.findings import stopped, task_result
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.children import Outcome, Python
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.findings import (
+    stopped,
+    task_result,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.packages import import_names
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.steps import described
 
 CUFFT = (
     "E0000 00:00:1.2 7 cuda_fft.cc:477] Unable to register cuFFT factory: Attempting to register "

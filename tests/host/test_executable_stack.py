@@ -8,7 +8,7 @@ import tarfile
 import pytest
 from hosts import environment
 
-from gpulab_host import builds, trees, vendor
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import builds, trees, vendor
 
 BUILDER = "libnvinfer_builder_resource.so.8.5.3"
 

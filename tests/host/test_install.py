@@ -6,8 +6,8 @@ import tarfile
 
 import pytest
 
-from gpulab_host import HostError, trees, vendor
-from gpulab_host.run import run
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, trees, vendor
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import run
 
 LIBRARY = "libcudnn.so.8"
 

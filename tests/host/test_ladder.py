@@ -3,12 +3,12 @@
 import pytest
 from standin_pc import FIGURES, GB, climbed, driver, kernel, leg
 
-from gpulab_check.children import Outcome
-from gpulab_check.framework_rungs import CHECKS
-from gpulab_check.hardware import Card
-from gpulab_check.host_rungs import Pc
-from gpulab_check.kernel import Kernel
-from gpulab_check.ladder import for_interpreter
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.children import Outcome
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.framework_checks import CHECKS
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import Card
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.host_checks import Pc
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.kernel import Kernel
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.ladder import for_interpreter
 
 GPU = "tensorflow gpu"
 NO_DRIVER = {"driver": driver(version=None, error="libcuda.so.1: cannot open shared object file")}

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gpulab_host import HostError, trees
-from gpulab_host.run import run
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, trees
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import run
 from rig.processes import wait_for
-from support import REPOSITORY
+from support import PLUGINS, REPOSITORY
 
 WAITING_MODULES = {"ansible.builtin.apt", "ansible.builtin.command"}
 
@@ -56,7 +56,7 @@ def tasks_of(tasks):
 
 
 def test_every_task_that_runs_apt_or_a_command_has_a_limit():
-    files = REPOSITORY.glob("roles/*/tasks/*.yml")
+    files = [*REPOSITORY.glob("roles/*/tasks/*.yml"), *PLUGINS.parent.glob("roles/*/tasks/*.yml")]
     tasks = [task for file in files for task in tasks_of(yaml.safe_load(file.read_text()))]
     waiting = [task for task in tasks if WAITING_MODULES & task.keys()]
     assert waiting

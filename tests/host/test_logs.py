@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gpulab_check import logs
+from ansible_collections.gpulab.lab.plugins.module_utils.checker import logs
 from support import REPOSITORY
 
 CASES = os.environ.get("GPULAB_LOG_CASES")

@@ -4,10 +4,14 @@ import pytest
 from cryptography import x509
 from hosts import RULES
 
-from gpulab_host import activity, apt_sources, signing_key
-from gpulab_host.driver_api import DriverAnswer
-from gpulab_host.machine import Card, read_machine
-from gpulab_host.secure_boot import Keys
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
+    activity,
+    apt_sources,
+    signing_key,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_api import DriverAnswer
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.machine import Card, read_machine
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.secure_boot import Keys
 from rig import hardware
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hosts import RULES, environment
 
-from gpulab_host import HostError, mirror, nginx
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, mirror, nginx
 
 URL = "http://127.0.0.1:8770"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from gpulab_host import HostError, vendor
-from gpulab_host.permissions import check_closed
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, vendor
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.permissions import check_closed
 from prefixes import open_prefix
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="gives files to other accounts")

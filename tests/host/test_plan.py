@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 from hosts import RULES, WORKING, Disk, environment, machine
 
-from gpulab_host import HostError, scripts, trees
-from gpulab_host.driver_api import DriverAnswer
-from gpulab_host.kernel import Kernel
-from gpulab_host.layout import PROFILE, Layout
-from gpulab_host.plan import FOREIGN, make_plan
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.kernel import Kernel
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, scripts, trees
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_api import DriverAnswer
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import PROFILE, Layout
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.plan import FOREIGN, make_plan
 
 GB = 10**9
 SYSTEM = Layout(Path("/opt/gpulab"), system=True)

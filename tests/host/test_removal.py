@@ -5,11 +5,18 @@ import subprocess
 
 import pytest
 
-from gpulab_host import HostError, leftovers, removal, trees
-from gpulab_host.layout import MARKER, Layout
-from gpulab_host.owned import RECORD, SCRATCH, Owned
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
+    HostError,
+    leftovers,
+    removal,
+    trees,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import MARKER, Layout
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.owned import RECORD, SCRATCH, Owned
 
-pytestmark = pytest.mark.filterwarnings("ignore::gpulab_host.added_files.KeptWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::ansible_collections.gpulab.lab.plugins.module_utils.linux.added_files.KeptWarning"
+)
 PYTHON = "python/3.12.1-0123abcd"
 CUDAS = {"a": "cuda/11.8.0-0123abcd", "a-b": "cuda/12.2.2-0123abcd"}
 BUILD, OLD_BUILD = "builds/a-0123abcd-1", "builds/a-99999999-1"

@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
-from gpulab_host.scripts import LAUNCHER, write_scripts
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.scripts import (
+    LAUNCHER,
+    write_scripts,
+)
 
 SYSTEM_PATH = "/usr/bin:/bin"
 

@@ -3,11 +3,11 @@
 import pytest
 from standin_pc import GB, climbed, driver, kernel, leg
 
-from gpulab_check.children import Outcome
-from gpulab_check.hardware import Card
-from gpulab_check.host_rungs import Pc
-from gpulab_check.memory import LIBRARY_FAULTS
-from gpulab_check.signatures import signatures
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.children import Outcome
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import Card
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.host_checks import Pc
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.memory import LIBRARY_FAULTS
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.signatures import signatures
 
 MIB = 2**20
 GPU = "tensorflow gpu"

@@ -1,8 +1,11 @@
 import fnmatch
 import graphlib
 
-from gpulab_check.causes import is_explained
-from gpulab_check.signatures import signatures, words_of
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.causes import is_explained
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.signatures import (
+    signatures,
+    words_of,
+)
 
 
 def test_every_signature_is_complete():

@@ -15,9 +15,10 @@ import pytest
 import yaml
 from uv import find_uv_bin
 
-from gpulab_host import doctor, tools
-from gpulab_host.checks import run_checker
-from prefixes import FINGERPRINT, checker_files, open_prefix, put_in_use
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import doctor, tools
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.checks import run_checker
+from ansible_collections.gpulab.lab.plugins.plugin_utils.sources import checker_files
+from prefixes import FINGERPRINT, open_prefix, put_in_use
 from support import REPOSITORY
 
 LOCK = yaml.safe_load((REPOSITORY / "molecule/debian-old/locks/oldest.lock").read_text())

@@ -9,9 +9,12 @@ import venv
 import pytest
 from standin_pc import climbed, login
 
-from gpulab_check import ways_in
-from gpulab_check.children import Outcome
-from gpulab_host.scripts import LAUNCHER, write_scripts
+from ansible_collections.gpulab.lab.plugins.module_utils.checker import ways_in
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.children import Outcome
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.scripts import (
+    LAUNCHER,
+    write_scripts,
+)
 
 SHOW = """
 import ctypes, json, os, sys

@@ -23,9 +23,9 @@ from windows_hosts import (
     written,
 )
 
-from gpulab_host import HostError
-from gpulab_windows import doctor, scripts
-from gpulab_windows.questions import questions
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import doctor, scripts
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.questions import questions
 
 RECORD = r"share\gpulab\build.json"
 

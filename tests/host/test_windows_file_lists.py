@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from gpulab_windows import bytecode
-from support import REPOSITORY
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import bytecode
+from support import PLUGINS
 
 pytest_plugins = ["pwsh"]
 
@@ -32,7 +32,7 @@ def put(folder, *names, text="text"):
 def test_a_folder_is_compared_with_its_list_and_no_link_is_followed(pwsh, tmp_path):
     tree, theirs = tmp_path / "tree", tmp_path / "theirs"
     put(tmp_path, "script.ps1", text=SCRIPT)
-    source = REPOSITORY / "plugins/module_utils/Ansible.GpulabFiles.cs"
+    source = PLUGINS / "module_utils/GpulabFiles.cs"
     command = ("-File", tmp_path / "script.ps1", source, tree, tmp_path / "list")
     put(tree, "lib/a b.py", "lib/gone.py", "lib/tests/t.py", "bin/run.cmd")
     put(tree, "lib/__pycache__/cut.pyc", "lib/__pycache__/gone.pyc", "lib/__pycache__/same.pyc")

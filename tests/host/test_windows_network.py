@@ -3,7 +3,7 @@ import json
 import pytest
 from windows_hosts import ROOT, build_of, plan, provisioned, written
 
-from gpulab_windows import network
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import network
 
 CERTIFICATE = "-----BEGIN CERTIFICATE-----\nQUJD\nREVG\n-----END CERTIFICATE-----\n"
 PROXY = "http://127.0.0.1:9"

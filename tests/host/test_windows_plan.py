@@ -16,9 +16,9 @@ from windows_hosts import (
     written,
 )
 
-from gpulab_host import HostError
-from gpulab_windows import search_path
-from gpulab_windows.machine import driver_version
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import search_path
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.machine import driver_version
 from support import SHA
 
 

@@ -7,17 +7,17 @@ import signal
 
 import pytest
 
-from support import REPOSITORY
+from support import PLUGINS
 
 pytest_plugins = ["pwsh"]
 
-MODULES = REPOSITORY / "plugins/module_utils"
+MODULES = PLUGINS / "module_utils"
 
 
 @pytest.fixture
 def powershell(pwsh, tmp_path):
     def run(script):
-        names = (MODULES / f"Ansible.ModuleUtils.Gpulab{name}.psm1" for name in ("Process", ""))
+        names = (MODULES / f"Gpulab{name}.psm1" for name in ("Process", ""))
         imports = "".join(f"Import-Module '{name}'\n" for name in names)
         (tmp_path / "test.ps1").write_text(f"$ErrorActionPreference = 'Stop'\n{imports}{script}")
         return json.loads(pwsh("-File", tmp_path / "test.ps1"))
@@ -62,7 +62,7 @@ def test_nothing_renames_or_runs_a_program_in_another_way():
     unlimited = re.compile(
         r"Run-Command|ProcessUtil|^(?!.*Invoke-Rename).*(\]::Move|Native\]::Replace)\(", re.M
     )
-    files = [*REPOSITORY.glob("plugins/**/*.ps*1")]
+    files = [*PLUGINS.glob("**/*.ps*1")]
     assert files
     assert [file.name for file in files if unlimited.search(file.read_text())] == []
 
@@ -70,5 +70,5 @@ def test_nothing_renames_or_runs_a_program_in_another_way():
 @pytest.mark.parametrize("name", ["build", "check", "switch"])
 def test_modules_that_are_sent_whole_programs_stay_out_of_the_event_log(name):
     """Ansible writes no event log under PowerShell 7, so this can only be read."""
-    source = (REPOSITORY / f"plugins/modules/gpulab_win_{name}.ps1").read_text()
+    source = (PLUGINS / f"modules/gpulab_win_{name}.ps1").read_text()
     assert re.search(r"^        no_log = \$true$", source, re.M)

@@ -1,6 +1,6 @@
 import pytest
 
-from gpulab_windows.reboot import Controller, obstacle
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.reboot import Controller, obstacle
 
 IDLE = {"rebooted": False, "people": [], "jobs": []}
 IN_USE = IDLE | {"people": [r"LAB\zoe", r"lab\Zoe"], "jobs": ["python (process 7)"]}

@@ -19,10 +19,10 @@ from windows_hosts import (
     wanted,
 )
 
-from gpulab_host import HostError
-from gpulab_windows import removal
-from gpulab_windows.host import Host
-from gpulab_wsl2 import removal as wsl
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import removal
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.host import Host
+from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl import removal as wsl
 
 PYTHON = {"path": rf"{ROOT}\python\3.10", "version": "3.10.11", "exists": True, "setup": ""}
 

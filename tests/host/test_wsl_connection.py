@@ -11,7 +11,7 @@ import yaml
 from hosts import environment
 from windows_hosts import RULES, findings
 
-from gpulab_wsl2.plan import questions
+from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.plan import questions
 from support import tool, write_lab
 
 PASSWORD = "pa$$ {{ 'word' }}"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gpulab_host import HostError, wsl
-from gpulab_wsl2 import network
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, wsl
+from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl import network
 
 CERTIFICATE = "-----BEGIN CERTIFICATE-----\nQUJD\n-----END CERTIFICATE-----\n"
 

@@ -5,10 +5,10 @@ from hosts import RULES as LINUX_RULES
 from hosts import Disk, environment, machine
 from windows_hosts import RULES, card, findings
 
-from gpulab_host import HostError, scripts
-from gpulab_host import plan as linux
-from gpulab_host.layout import Layout
-from gpulab_wsl2.plan import make_plan, questions
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, scripts
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import plan as linux
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import Layout
+from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.plan import make_plan, questions
 
 SERVICES = ("HNS", "vmcompute", "vfpext", "lxssmanager")
 FEATURES = ("VirtualMachinePlatform", "Microsoft-Windows-Subsystem-Linux")

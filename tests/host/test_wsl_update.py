@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath as WinPath
 import pytest
 from test_wsl_plan import plan
 
-from gpulab_host import trees
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import trees
 
 UNSHARE = ["unshare", "--map-root-user", "--mount"]
 START = """

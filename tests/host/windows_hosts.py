@@ -5,18 +5,19 @@ from pathlib import PureWindowsPath as WinPath
 
 from hosts import CHECKER, environment
 
-from gpulab import describe
-from gpulab.resolve import windows_drivers
-from gpulab_windows import program_data, scripts
-from gpulab_windows.plan import make_plan
-from gpulab_windows.questions import questions
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import program_data, scripts
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.plan import make_plan
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.questions import questions
+from gpulab.render import role_variables
+from gpulab.resolve.drivers import windows_drivers
+from gpulab.targets.windows_native import windows_rules
 
 ROOT = r"C:\Program Files\gpulab"
 OWN = r"%ProgramFiles%\gpulab"
 BUILD_TOOLS = "Microsoft.VisualStudio.Product.BuildTools"
 CUDA = r"C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA"
 MARKED = {r"%ProgramFiles%\gpulab\.gpulab-prefix.json": '{"version": 1}'}
-RULES = describe.windows_rules(windows_drivers({})) | describe.gpu_rules() | CHECKER
+RULES = windows_rules(windows_drivers({})) | role_variables.gpu_rules() | CHECKER
 
 
 def card(device_id, driver=None):

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import yaml
 from pydantic import BaseModel, ConfigDict
 
+from gpulab.labfile.yamlfile import Loader
 from gpulab.versions import numbers, within
-from gpulab.yamlfile import Loader
 
 Platform = Literal["linux", "windows"]
 Ending = Literal["success", "reboot", "busy"]
@@ -124,6 +124,7 @@ class Artifact(Entry):
 class Target(Entry):
     tensorflow: str
     cuda: list[str]
+    own_keys: list[str]
     runs_on: Platform
     driver_on: Platform
     licenses: list[str] = []

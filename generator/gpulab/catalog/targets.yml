@@ -2,16 +2,19 @@
 # cuda       the ways to get CUDA; the first is the default
 # runs_on    where TensorFlow runs
 # driver_on  where the NVIDIA driver is installed
+# own_keys   the keys of lab.yml that only this target has
 # licenses   needed whatever the stack; a GPU stack adds nvidia
 windows-native-tf210:
   tensorflow: 2.10.1
   cuda: [installer, none]
+  own_keys: [accelerator, visual_studio, visual_studio_layout]
   runs_on: windows
   driver_on: windows
   licenses: [microsoft]
 wsl2:
   tensorflow: 2.19.1
   cuda: [pip, none]
+  own_keys: [wsl_account, wsl_image, wsl_install, wsl_memory, wsl_user]
   runs_on: linux
   driver_on: windows
   licenses: [microsoft]
@@ -20,5 +23,6 @@ wsl2:
 debian:
   tensorflow: 2.15.1
   cuda: [runfile, pip, none]
+  own_keys: [cudnn, prefix, scope]
   runs_on: linux
   driver_on: linux

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from gpulab import spec
 from gpulab.errors import GpulabError
 from gpulab.guide.corrections import Correction, find_corrections
 from gpulab.guide.decide import decide
@@ -13,6 +12,7 @@ from gpulab.guide.products import NAMES
 from gpulab.guide.settings import Choice, choose
 from gpulab.guide.source import read_lines
 from gpulab.guide.text import assemble
+from gpulab.labfile import spec
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gpulab.catalog import catalog
-from gpulab.compatibility import release_of
+from gpulab.frameworks.tensorflow.compatibility import release_of
 from gpulab.guide.evidence import Guide
 from gpulab.guide.facts import (
     cuda_fits,
@@ -20,7 +20,7 @@ from gpulab.guide.settings import Choice, tensorrt_line
 from gpulab.guide.systems import DEBIAN, NATIVE, WSL
 from gpulab.guide.weights import REMOVING, STATED, clause, weigh
 from gpulab.guide.words import known
-from gpulab.stack import Stack
+from gpulab.resolve.stack import Stack
 from gpulab.versions import numbers, series, within
 
 

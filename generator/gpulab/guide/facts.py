@@ -6,8 +6,8 @@ from importlib.resources import files
 import yaml
 
 from gpulab.catalog import Entry, Release, catalog
+from gpulab.labfile.yamlfile import Loader
 from gpulab.versions import major, numbers
-from gpulab.yamlfile import Loader
 
 
 class Facts(Entry):

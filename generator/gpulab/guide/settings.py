@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gpulab import compatibility
 from gpulab.catalog import Release, catalog
 from gpulab.errors import SettingError
+from gpulab.frameworks.tensorflow import compatibility
 from gpulab.guide.evidence import Finding, Guide
 from gpulab.guide.facts import cuda_fits, cudnn_fits, facts, python_fits
 from gpulab.guide.installs import find_packages
 from gpulab.guide.systems import CLOSE, DEBIAN, NATIVE, WSL
 from gpulab.guide.weights import STATED, weigh
-from gpulab.resolve import resolve
-from gpulab.spec import Environment
-from gpulab.stack import Stack
+from gpulab.labfile.spec import Environment
+from gpulab.resolve.environment import resolve
+from gpulab.resolve.stack import Stack
 from gpulab.versions import major, numbers, series, within
 
 # The groups of the inventory that `init` writes.

@@ -8,7 +8,7 @@ from typing import Literal
 
 import yaml
 
-from gpulab.yamlfile import Loader
+from gpulab.labfile.yamlfile import Loader
 
 ALIKE = {"≥": ">=", "≤": "<=", "〜": "~", "\N{MINUS SIGN}": "-", "│": "|", "、": ", ", "。": ". "}
 ALIKE |= dict.fromkeys("®™©¶`", "") | {"\t": "\t", "\N{LATIN SMALL LETTER DOTLESS I}": "i"}

@@ -18,8 +18,7 @@ from ansible.plugins.loader import connection_loader, init_plugin_loader
 from ansible.template import Templar
 from ansible.vars.manager import VariableManager
 
-from gpulab import shipped  # noqa: F401
-from gpulab_fleet import inventory
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import inventory
 
 VARIABLES = ["inventory_dir", "ansible_shell_type"]
 WINRM_EXTRAS = ["ca_trust_path", "server_cert_validation", "cert_pem", "cert_key_pem", "proxy"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from gpulab.errors import GpulabError
-from gpulab.hosts import userfile
+from gpulab.hosts import user_files
 from gpulab.hosts.connections import Host
 from gpulab.hosts.contact import RERUN, Problem
 
@@ -38,7 +38,7 @@ def record(host: Host, der: bytes) -> Path:
     if os.sep in host.name:
         raise Problem("bad-settings", "Its name cannot be a file's name.", "Rename the host.")
     try:
-        userfile.write(pem, ssl.DER_cert_to_PEM_cert(der).encode())
+        user_files.write(pem, ssl.DER_cert_to_PEM_cert(der).encode())
         if host.variables.get(VARIABLE) != str(pem):
             _point_at_it(_variables_file(pem.parent, host.name))
     except GpulabError as error:
@@ -62,6 +62,6 @@ def _variables_file(folder: Path, name: str) -> Path:
 def _point_at_it(file: Path) -> None:
     if file.suffix == ".json":
         raise GpulabError("is JSON, which gpulab does not edit", where=str(file))
-    variables = userfile.UserFile(userfile.read(file) or "---\n", str(file))
+    variables = user_files.UserFile(user_files.read(file) or "---\n", str(file))
     variables.data[VARIABLE] = DoubleQuotedScalarString(VALUE)
-    userfile.write(file, variables.text().encode())
+    user_files.write(file, variables.text().encode())

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gpulab.terminal import examples
+from gpulab.cli.terminal import examples
 
 app = typer.Typer(
     help="Make the inventory from a spreadsheet, and first contact with its PCs.",
@@ -140,11 +140,11 @@ def script(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: print it.")] = None,
 ) -> None:
     """Render the PowerShell script that opens a fresh Windows PC to the controller."""
-    from gpulab.hosts import powershell, userfile
+    from gpulab.hosts import powershell, user_files
 
     content = powershell.prepare(controller, ssh)
     if out:
-        userfile.write(out, content)
+        user_files.write(out, content)
         _say("Next, on each PC, as an administrator:")
         _say(f'  powershell -ExecutionPolicy Bypass -File "{out.name}"')
     else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gpulab.errors import GpulabError, SeveralErrors
-from gpulab.hosts import cells, delimited, headings, inventory, pcs, userfile
+from gpulab.hosts import cells, delimited, headings, inventory, pcs, user_files
 from gpulab.hosts.table import MAX_BYTES, WRONG_FILE, Table
 
 
@@ -34,11 +34,11 @@ def new_inventory(sheet: Path) -> tuple[bytes, list[str]]:
 
 def import_sheet(sheet: Path, options: Options, out: Path | None) -> Imported:
     """With `out`, that file is made, or the sheet is merged into it."""
-    before = (userfile.read(out) if out else None) or ""
+    before = (user_files.read(out) if out else None) or ""
     text = before if before.strip() else inventory.blank(whole=False)
     done = _merge(sheet, options, text, str(out or "the inventory"))
     if out and done.content != before.encode():
-        userfile.write(out, done.content)
+        user_files.write(out, done.content)
     return done
 
 
@@ -51,7 +51,7 @@ def _merge(sheet: Path, options: Options, text: str, where: str) -> Imported:
         raise SeveralErrors(listing.errors)
     if not listing.pcs:
         raise GpulabError("lists no PC", "Add a row for each under the headings.", table.source)
-    merged = inventory.Inventory(userfile.UserFile(text, where))
+    merged = inventory.Inventory(user_files.UserFile(text, where))
     named = merged.merge(listing.pcs, table)
     content = merged.file.text() if merged.changed else text
     return Imported(content.encode(), named, listing.notes + merged.notes, listing.errors)

@@ -11,8 +11,8 @@ from gpulab.errors import GpulabError
 from gpulab.hosts import cells, names
 from gpulab.hosts.pcs import Pc
 from gpulab.hosts.table import Table, shown
-from gpulab.hosts.userfile import UNCHANGED, UserFile, literal
-from gpulab.templating import render
+from gpulab.hosts.user_files import UNCHANGED, UserFile, literal
+from gpulab.render.templating import render
 
 ROOM = "gpulab_room"
 RESERVED = {"all", "ungrouped", "localhost", "mirror", "controller", *cells.GROUPS}

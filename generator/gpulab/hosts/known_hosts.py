@@ -7,11 +7,10 @@ from pathlib import Path
 
 import paramiko
 
-from gpulab import shipped  # noqa: F401
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import files
 from gpulab.hosts.contact import RERUN, Problem
 from gpulab.hosts.keys import PublicKey
 from gpulab.hosts.ssh_config import Settings, openssh
-from gpulab_fleet import atomic
 
 # ssh-keygen puts a comment with the line's number before each line that it finds.
 FOUND = re.compile(
@@ -67,9 +66,9 @@ def _edit(file: Path, outdated: set[int], added: bytes) -> None:
     if outdated:
         copy = Path(f"{file.resolve()}.old")
         copy.touch(mode=0o600)
-        atomic.replace(copy, before)
+        files.replace(copy, before)
     lines = enumerate(before.split(b"\n"), start=1)
     kept = b"\n".join(line for number, line in lines if number not in outdated)
     if kept and not kept.endswith(b"\n"):
         kept += b"\n"
-    atomic.replace(file, kept + added)
+    files.replace(file, kept + added)

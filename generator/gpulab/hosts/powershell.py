@@ -5,7 +5,7 @@ import ipaddress
 from typing import TYPE_CHECKING
 
 from gpulab.errors import GpulabError
-from gpulab.templating import render
+from gpulab.render.templating import render
 
 if TYPE_CHECKING:
     from gpulab.hosts.keys import PublicKey

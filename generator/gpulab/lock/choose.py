@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from gpulab.catalog import Rule, catalog
 from gpulab.errors import SettingError
-from gpulab.lock import companions, rules
-from gpulab.lock.companions import FLAVOURS
+from gpulab.frameworks.tensorflow import companions
+from gpulab.frameworks.tensorflow.companions import FLAVOURS
+from gpulab.lock import rules
 from gpulab.lock.format import Lock, Package
 from gpulab.lock.pypi import Question, Resolver, Solution, Unsolvable
-from gpulab.stack import Stack
+from gpulab.resolve.stack import Stack
 from gpulab.versions import series
 
 Warn = Callable[[str], None]

@@ -8,10 +8,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from pydantic import StringConstraints
 
-from gpulab import yamlfile
 from gpulab.errors import GpulabError
-from gpulab.spec import Environment, Lab, Section
-from gpulab.values import Sha256, Version
+from gpulab.labfile import yamlfile
+from gpulab.labfile.spec import Environment, Lab, Section
+from gpulab.labfile.values import Sha256, Version
 
 # Version 2 added `disk_size`. A lock of version 1 is read as it is.
 FORMAT = 2

@@ -4,13 +4,13 @@ import os
 
 from gpulab.catalog import catalog
 from gpulab.errors import SettingError
+from gpulab.frameworks.tensorflow.companions import FLAVOURS
+from gpulab.labfile.spec import Environment
 from gpulab.lock import rules
 from gpulab.lock.choose import Warn, choose_packages
-from gpulab.lock.companions import FLAVOURS
 from gpulab.lock.format import CondaPackage, Lock, VendorFile, settings_of
 from gpulab.lock.pypi import Resolver, platform_name
-from gpulab.spec import Environment
-from gpulab.stack import Stack
+from gpulab.resolve.stack import Stack
 from gpulab.versions import within
 
 ALWAYS = ["jupyterlab", "ipykernel", "pip"]

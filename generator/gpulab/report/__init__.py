@@ -7,12 +7,12 @@ from pathlib import Path
 
 from rich.console import Console
 
-from gpulab import shipped, spec  # noqa: F401
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import printable
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import fleet, records, table
+from gpulab.cli.terminal import say
 from gpulab.errors import GpulabError
+from gpulab.labfile import spec
 from gpulab.report import formats, output, page, today
-from gpulab.terminal import say
-from gpulab_fleet import fleet, records, table
-from gpulab_fleet.wording import printable
 
 WRITERS = {"csv": formats.as_csv, "junit": formats.as_junit, "html": page.as_html}
 DAY = 24 * 3600

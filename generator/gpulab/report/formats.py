@@ -5,9 +5,9 @@ import io
 import json
 from xml.etree import ElementTree
 
-from gpulab_fleet import fleet
-from gpulab_fleet.fleet import NO_CONTEXT, Context, Row
-from gpulab_fleet.wording import printable
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import printable
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import fleet
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.fleet import NO_CONTEXT, Context, Row
 
 FORMAT = 1
 COLUMNS = [

@@ -5,9 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from gpulab import shipped  # noqa: F401
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import files
 from gpulab.errors import GpulabError
-from gpulab_fleet import atomic
 
 # These name what a program has open, which may be a plain file that the shell appends to.
 OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
@@ -28,7 +27,7 @@ def write(content: bytes, file: str) -> None:
         elif path.exists() and not os.access(path.resolve().parent, os.W_OK):
             _overwrite(path, content)
         else:
-            atomic.replace(path, content)
+            files.replace(path, content)
     except OSError as error:
         raise GpulabError(f"{file} cannot be written: {error.strerror}") from None
 

@@ -10,8 +10,9 @@ from typing import Any
 
 import jinja2
 
-from gpulab_fleet import fleet, wording
-from gpulab_fleet.fleet import NO_CONTEXT, Context, Row
+from ansible_collections.gpulab.lab.plugins.module_utils.checker import wording
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import fleet
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.fleet import NO_CONTEXT, Context, Row
 
 HERE = Path(__file__).parent
 

@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpulab import render, spec
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import fleet, records
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.records import Data
 from gpulab.hosts import asking
+from gpulab.labfile import spec
 from gpulab.lock import update
 from gpulab.lock.format import read_locks
-from gpulab.scaffold import LINK
-from gpulab.stacks import resolve_lab, with_overrides
-from gpulab_fleet import fleet, records
-from gpulab_fleet.records import Data
+from gpulab.render import ansible_project
+from gpulab.render.scaffold import LINK
+from gpulab.resolve.whole_lab import resolve_lab, with_overrides
 
 NAMED = 12
 
@@ -78,7 +79,7 @@ def _fingerprints(lab: spec.Lab) -> dict[str, str | None]:
     found = {}
     for name, stack in resolve_lab(lab, stored).items():
         lock = update.refreshed(with_overrides(lab, name), stack, stored.get(name))
-        found[name] = render.fingerprint_of(lab, name, stack, lock) if lock else None
+        found[name] = ansible_project.fingerprint_of(lab, name, stack, lock) if lock else None
     return found
 
 

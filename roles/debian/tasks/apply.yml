@@ -7,47 +7,30 @@
 - name: Apply the plan
   when: not ansible_check_mode
   environment: "{{ __debian_plan.network.variables | default({}) }}"
+  vars:
+    linux_prefix_plan: "{{ __debian_plan }}"
+    linux_prefix_network: "{{ debian_network }}"
+    linux_prefix_lab_folder: "{{ debian_lab_folder }}"
+    linux_prefix_keep_downloads: "{{ debian_keep_downloads }}"
+    linux_prefix_reboot: "{{ debian_reboot }}"
   block:
     - name: Hold off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         rolespec_validate: false
       when: __debian_plan.scope == 'system'
 
-    - name: Make the prefix, and mark it as gpulab's
-      gpulab_prefix:
-        marker: "{{ __debian_plan.marker }}"
-        for_all_users: "{{ __debian_plan.scope == 'system' }}"
-      when: __debian_plan.marker is not none
-
-    - name: Put the lab's proxy and CA to use
-      gpulab_network:
-        step: "{{ __debian_plan.network }}"
-        network: "{{ debian_network }}"
-      when: __debian_plan.network is not none
+    - name: Make the prefix, and download what the steps need
+      ansible.builtin.include_role:
+        name: gpulab.lab.linux_prefix
 
     - name: Install
       ansible.builtin.import_tasks: install.yml
 
-    - name: Delete the installers, and old versions that nothing uses
-      gpulab_tidy:
-        root: "{{ __debian_plan.root }}"
-        wanted: "{{ __debian_plan.wanted }}"
-        keep_downloads: "{{ debian_keep_downloads }}"
-
-    - name: Reboot, with consent
+    - name: Delete what nothing uses, and reboot if the driver needs it and the lab allows it
       ansible.builtin.include_role:
-        name: linux_reboot
-      vars:
-        linux_reboot_policy: "{{ debian_reboot }}"
-      when: __debian_plan.reboot and debian_reboot != 'never'
-
-    - name: Ask for a visit
-      ansible.builtin.fail:
-        msg: "{{ __debian_plan.visit }}"
-      vars:
-        gpulab_status: needs-visit
-      when: __debian_plan.visit is not none
+        name: gpulab.lab.linux_prefix
+        tasks_from: finish
 
     - name: Note that all went well
       ansible.builtin.set_fact:
@@ -62,7 +45,7 @@
 
     - name: Stop holding off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         tasks_from: release
         rolespec_validate: false
       vars:

@@ -4,25 +4,26 @@
   block:
     # No secret goes in: Ansible would blank it wherever its text happened to stand in the plan.
     - name: Compare the host with its environments
-      gpulab_plan:
+      gpulab.lab.gpulab_plan:
         environments: "{{ debian_environments | selectattr('scope', 'eq', item.scope) | selectattr('prefix', 'eq', item.prefix) }}"
         rules: "{{ debian_rules }}"
+        packages: "{{ __debian_packages }}"
         lab_folder: "{{ debian_prefix_start }}"
         settings:
           driver_source: "{{ debian_driver_source }}"
           reboot: "{{ debian_reboot }}"
           keep_downloads: "{{ debian_keep_downloads }}"
-          network: "{{ debian_network | gpulab_public }}"
-          mok: "{{ debian_mok | gpulab_public }}"
+          network: "{{ debian_network | gpulab.lab.gpulab_public }}"
+          mok: "{{ debian_mok | gpulab.lab.gpulab_public }}"
       become: "{{ item.scope == 'system' }}"
-      loop: "{{ debian_environments | gpulab_prefixes }}"
+      loop: "{{ debian_environments | gpulab.lab.gpulab_prefixes }}"
       loop_control:
         label: "{{ item.prefix }}"
       register: __debian_probe
   rescue:
     - name: Stop holding off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         tasks_from: release
         rolespec_validate: false
       become: true

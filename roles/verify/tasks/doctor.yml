@@ -1,5 +1,6 @@
 ---
+# Written by `gpulab generate` from lab.yml. Change that file, not this one.
 - name: Install gpulab doctor
-  gpulab_doctor:
-    step: "{{ verify_doctor }}"
-    checker: "{{ __verify_checker }}"
+  ansible.builtin.import_role:
+    name: gpulab.lab.verify
+    tasks_from: doctor

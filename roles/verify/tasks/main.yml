@@ -1,30 +1,25 @@
 ---
-- name: Check a Python that gpulab did not install
-  ansible.builtin.include_tasks: interpreter.yml
-  when: verify_python | length > 0
+# Written by `gpulab generate` from lab.yml. Change that file, not this one.
+- name: Check the variables, and a Python that gpulab did not install
+  ansible.builtin.import_role:
+    name: gpulab.lab.verify
 
-- name: Load the libraries, compute, and run the benchmark on Linux
-  gpulab_verify:
-    environment: "{{ __verify_environment }}"
-    checker: "{{ __verify_checker }}"
-    job: "{{ __verify_job }}"
-    lab_folder: "{{ verify_lab_folder }}"
-    user: "{{ verify_user }}"
-  become: "{{ __verify_environment.scope == 'system' }}"
-  loop: "{{ __verify_here | selectattr('target', 'eq', 'debian') | map(attribute='name') }}"
+- name: Verify TensorFlow 2.19.1 and TensorFlow 2.15.1 on Debian or Ubuntu
+  ansible.builtin.import_role:
+    name: gpulab.lab.verify
+    tasks_from: debian
+    rolespec_validate: false
 
 - name: Check both targets of a Windows host, even where the first fails
   block:
-    - name: Load the libraries, compute, and run the benchmark on Windows
-      gpulab_win_verify:
-        environment: "{{ __verify_environment }}"
-        checker: "{{ __verify_checker }}"
-        job: "{{ __verify_job }}"
-      become: "{{ verify_windows_become }}"
-      become_method: ansible.builtin.runas
-      become_user: "{{ verify_user or __verify_windows_account }}"
-      loop: "{{ __verify_here | selectattr('target', 'eq', 'windows-native-tf210') | map(attribute='name') }}"
+    - name: Verify TensorFlow 2.10.1 on Windows
+      ansible.builtin.import_role:
+        name: gpulab.lab.verify
+        tasks_from: windows
+        rolespec_validate: false
   always:
-    - name: Check WSL
-      ansible.builtin.include_tasks: wsl.yml
-      when: __verify_in_wsl | length > 0
+    - name: Verify TensorFlow 2.19.1 in WSL
+      ansible.builtin.import_role:
+        name: gpulab.lab.verify
+        tasks_from: wsl
+        rolespec_validate: false

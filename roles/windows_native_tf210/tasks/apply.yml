@@ -9,16 +9,16 @@
   block:
     - name: Hold off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         rolespec_validate: false
 
     - name: Install
       ansible.builtin.include_tasks: install.yml
       when: __windows_native_tf210_plan.installs | length > 0
 
-    - name: Put the environments in use
+    - name: Set PATH, and write the launchers and the Start-menu entries
       ansible.builtin.include_role:
-        name: windows_environment
+        name: gpulab.lab.windows_environment
         tasks_from: settings
       vars:
         windows_environment_plan: "{{ __windows_native_tf210_plan }}"
@@ -26,7 +26,7 @@
 
     - name: Finish the installation
       ansible.builtin.include_role:
-        name: windows_installer
+        name: gpulab.lab.windows_installer
         tasks_from: reboot
       vars:
         windows_installer_plan: "{{ __windows_native_tf210_plan }}"

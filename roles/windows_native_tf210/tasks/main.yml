@@ -17,7 +17,7 @@
   always:
     - name: Stop holding off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         tasks_from: release
         rolespec_validate: false
       vars:

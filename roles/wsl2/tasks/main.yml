@@ -12,7 +12,7 @@
 
     - name: Hold off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         rolespec_validate: false
 
     - name: Change what differs on Windows
@@ -34,7 +34,7 @@
   always:
     - name: Stop holding off sleep
       ansible.builtin.import_role:
-        name: awake
+        name: gpulab.lab.awake
         tasks_from: release
         rolespec_validate: false
       vars:

@@ -1,7 +1,7 @@
 ---
 # Written by `gpulab generate` from lab.yml. Change that file, not this one.
 - name: Export the image that each account imports
-  gpulab_wsl_step:
+  gpulab.lab.gpulab_wsl_step:
     step: export
     image: "{{ __wsl2_plan.export.image }}"
     tree: "{{ __wsl2_plan.export.tree }}"
@@ -11,7 +11,7 @@
 
 - name: Write the Start-menu entries
   ansible.builtin.include_role:
-    name: windows_environment
+    name: gpulab.lab.windows_environment
     tasks_from: settings
   vars:
     windows_environment_plan: "{{ __wsl2_plan }}"

@@ -9,7 +9,7 @@
   block:
     - name: Reboot if the PC may
       ansible.builtin.include_role:
-        name: windows_installer
+        name: gpulab.lab.windows_installer
         tasks_from: reboot
       vars:
         windows_installer_plan: "{{ __wsl2_plan }}"
@@ -29,16 +29,17 @@
   when: __wsl2_plan.installs | length > 0 and __wsl2_plan.reboot is none
 
 - name: Edit .wslconfig
-  gpulab_wsl_step:
+  gpulab.lab.gpulab_wsl_step:
     step: configure
     owner: "{{ __wsl2_plan.owner }}"
     rules: "{{ wsl2_windows_rules }}"
   when: __wsl2_plan.configure
 
-- name: Import the image
-  gpulab_wsl_step:
+- name: Import Ubuntu 24.04.4
+  gpulab.lab.gpulab_wsl_step:
     step: import
     image: "{{ __wsl2_plan.image }}"
     owner: "{{ __wsl2_plan.owner }}"
     rules: "{{ wsl2_windows_rules }}"
   when: __wsl2_plan.usable and __wsl2_plan.image is not none
+  tags: [wsl]

@@ -1,0 +1,53 @@
+"""Probes a Windows host once, and plans the difference on the controller.
+
+Arguments: environments, rules, packages, network, keep_downloads and renew_doctor.
+It changes nothing, apart from replacing an outdated doctor first where `renew_doctor` is set.
+In check mode it reports a change when the plan is not empty.
+"""
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import with_sources
+from ansible_collections.gpulab.lab.plugins.plugin_utils.tags import omitted_tags
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import doctor, results
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.plan import make_plan
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.questions import questions
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _VALID_ARGS = frozenset(
+        {"environments", "rules", "packages", "network", "keep_downloads", "renew_doctor"}
+    )
+
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+        super().run(tmp, task_vars)
+        asked = self._task.args
+        envs, rules = with_sources(
+            [asked["environments"], asked["rules"]], asked.get("packages", [])
+        )
+        keep = bool(asked.get("keep_downloads"))
+        probe: Data = self._execute_module(
+            "gpulab.lab.gpulab_win_probe", questions(envs, rules, keep), task_vars=task_vars
+        )
+        if probe.get("failed"):
+            return probe
+        found, renewed = probe["found"], Data()
+        try:
+            may_renew = asked.get("renew_doctor") and not self._task.check_mode
+            if may_renew and (step := doctor.renewal(envs, found, rules)):
+                built: Data = self._execute_module(
+                    "gpulab.lab.gpulab_win_build", {"step": step}, task_vars=task_vars
+                )
+                if built.get("failed"):
+                    return built
+                found["lists"]["doctor"] = doctor.as_installed(step)
+                renewed = {"changed": True}
+            plan = make_plan(
+                envs, found, rules, asked.get("network") or {}, keep, omitted_tags(task_vars)
+            )
+        except HostError as error:
+            return results.failure(error)
+        return results.planned(plan, self._task, task_vars["inventory_hostname"]) | renewed

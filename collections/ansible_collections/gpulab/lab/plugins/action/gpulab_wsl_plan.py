@@ -1,0 +1,67 @@
+"""Probes a Windows host and the owner's side of WSL, and plans the difference on the controller.
+
+Arguments: environments, rules, packages, network and keep_downloads.
+In check mode it reports a change when the plan is not empty.
+With `complete`, what is still to be installed fails the task, as each environment's report.
+"""
+
+from typing import Any
+
+from ansible_collections.gpulab.lab.plugins.module_utils.checker import findings
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import with_sources
+from ansible_collections.gpulab.lab.plugins.plugin_utils.tags import omitted_tags
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import results
+from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl import network
+from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.owner import OwnerAction, checked
+from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.plan import (
+    make_plan,
+    questions,
+    settings_of,
+)
+
+
+class ActionModule(OwnerAction):
+    _VALID_ARGS = frozenset(
+        {"environments", "rules", "packages", "network", "keep_downloads", "complete"}
+    )
+
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+        super().run(tmp, task_vars)
+        asked = self._task.args
+        envs, rules = with_sources(
+            [asked["environments"], asked["rules"]], asked.get("packages", [])
+        )
+        complete = asked.get("complete")
+        try:
+            plan = self._plan(envs, rules, task_vars)
+        except HostError as error:
+            if complete:
+                return _reports(envs, error.status, "wsl", str(error))
+            return results.failure(error)
+        if complete and plan["missing"]:
+            if plan["reboot"]:
+                fix = "Reboot the PC when nobody is using it, then run site.yml."
+                return _reports(envs, "needs-reboot", "reboot", "WSL waits for a reboot.", fix)
+            evidence = f"On Windows, this is still to do: {'; '.join(plan['missing'])}."
+            return _reports(envs, "broken", "wsl", evidence)
+        return results.planned(plan, self._task, task_vars["inventory_hostname"])
+
+    def _plan(self, envs: list[Data], rules: Data, task_vars: Data) -> Data:
+        # Not the task's own, which would hand students the mirror as their proxy.
+        variables: Data = self._templar.template(task_vars.get("gpulab.lab.gpulab_environment", {}))
+        owner, texts = settings_of(envs), network.authority_files(variables)
+        lab_network, keep = (self._task.args.get(key) for key in ("network", "keep_downloads"))
+        machine = self._execute_module(
+            "gpulab.lab.gpulab_win_probe", questions(envs, rules, bool(keep)), task_vars=task_vars
+        )
+        found = checked(machine)["found"]
+        account = checked(self.as_owner(owner, task_vars, step="probe", texts=texts))["account"]
+        omitted = [] if self._task.args.get("complete") else omitted_tags(task_vars)
+        plan = make_plan(envs, found, account, rules, variables, lab_network, bool(keep), omitted)
+        plan["owner"] = self.way_inside(plan["owner"], rules)
+        return plan
+
+
+def _reports(envs: list[Data], *cause: str) -> Data:
+    return findings.task_result({env["name"]: findings.stopped(*cause) for env in envs})

@@ -1,0 +1,85 @@
+"""Prints what playbooks/preflight.yml found, and keeps it as preflight.json among the reports."""
+
+from typing import Any
+
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import (
+    card_names,
+    preflight,
+    records,
+    results,
+)
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.failures import Failures
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.following import Follower
+
+DOCUMENTATION = """
+name: gpulab_preflight
+type: aggregate
+short_description: Sum up a preflight
+description: Follows the play that sets gpulab_preflight.
+options:
+  directory:
+    description: The folder for the reports.
+    type: path
+    default: reports
+    env: [{name: GPULAB_REPORTS}]
+    ini: [{section: callback_gpulab_report, key: directory}]
+"""
+
+
+class CallbackModule(Follower):
+    CALLBACK_NAME = "gpulab_preflight"
+    VARIABLE = "gpulab_preflight"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hosts: dict[Any, preflight.Findings] = {}
+        self.failures: dict[Any, Failures] = {}
+
+    def v2_playbook_on_start(self, playbook: Any) -> None:
+        self.hosts, self.failures = {}, {}
+        self.begin(playbook)
+
+    def v2_playbook_on_play_start(self, play: Any) -> None:
+        self.following = bool(play.vars.get(self.VARIABLE))
+
+    def _host(self, host: Any) -> preflight.Findings:
+        return self.hosts.setdefault(host, preflight.Findings())
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        for item in results.items(result) if self.following else ():
+            if "gpulab_preflight" in item:
+                self._host(result.host).add(item["gpulab_preflight"])
+
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        self.v2_runner_on_ok(result)
+        if self.following and not ignore_errors:
+            self.failures.setdefault(result.host, self.failures_of(result.host)).task_failed(result)
+
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        self.v2_runner_on_failed(result)
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        for host, failures in self.failures.items():
+            failures.run_ended(has_failed=host.name in stats.failures)
+            if failures.counted:
+                found = self._host(host)
+                found.stopped = failures.status
+                found.reason = " ".join(failure.evidence for failure in failures.counted)
+        if self.hosts:
+            self._sum_up()
+        self.end(stats)
+
+    def _sum_up(self) -> None:
+        models: card_names.Models = {}
+        for host, found in self.hosts.items():
+            own = self.variable_manager.get_vars(host=host)
+            models = models or card_names.models(own["gpulab_cards"])
+            found.compare(own.get("gpulab_expected_gpu"), own.get("gpulab_expected_os"), models)
+        hosts = {host.name: found for host, found in self.hosts.items()}
+        self._display.banner("PREFLIGHT")
+        for text, colour in preflight.lines(hosts):
+            self._display.display(text or " ", colour)
+        try:
+            records.write_preflight(self.folder, {name: vars(host) for name, host in hosts.items()})
+        except OSError as error:
+            self.fail_later(f"preflight.json cannot be written in {self.folder}: {error.strerror}.")

@@ -1,0 +1,259 @@
+"""Saves each result as soon as it is known, and prints the lab's state when a playbook ends.
+
+A play cannot do this: when every host of one play fails, later plays do not run.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ansible import context
+
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.advice import advised
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.findings import PASSING
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import files
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import fleet, records, results, table
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.failures import Failure, Failures
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.following import Follower
+from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.records import Data
+
+DOCUMENTATION = """
+name: gpulab_report
+type: aggregate
+short_description: Write each host's gpulab report
+description: Follows the plays that set gpulab_reported. Writes nothing in check mode.
+options:
+  directory:
+    description: The folder for the reports.
+    type: path
+    default: reports
+    env: [{name: GPULAB_REPORTS}]
+    ini: [{section: callback_gpulab_report, key: directory}]
+"""
+
+CHANGED = "Changed and not yet checked."
+UNFINISHED = "A run began on it and has not ended: it is still going, it hangs, or it was stopped."
+
+
+@dataclass
+class Host:
+    """What this playbook has learnt about one host.
+
+    `earlier` is its last report. That is put back if the playbook ends with nothing new.
+    """
+
+    failures: Failures
+    environments: Data = field(default_factory=dict)
+    changed: bool = False
+    left_out: list[str] = field(default_factory=list)
+    earlier: bytes | None = None
+    saved: bool = False
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.changed or self.left_out or self.environments or self.failures.counted)
+
+
+class CallbackModule(Follower):
+    CALLBACK_NAME = "gpulab_report"
+    VARIABLE = "gpulab_reported"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hosts: dict[str, Host] = {}
+        self.reported: set[str] = set()
+        self.inventory: Data = {}
+        self.sources: list[str] = []
+
+    def v2_playbook_on_start(self, playbook: Any) -> None:
+        self.hosts = {}
+        lab = self.begin(playbook)
+        if not lab or context.CLIARGS.get("check"):
+            return
+        manager = self.variable_manager._inventory
+        self.sources = [_from_lab(source, self.lab) for source in manager._sources]
+        self.inventory = {
+            name: _with_ids(host, lab["environments"]) for name, host in lab["hosts"].items()
+        }
+        more = {"inventories": self.sources, "groups": manager.get_groups_dict()}
+        try:
+            records.write_inventory(self.folder, self.inventory, errors=lab["errors"], **more)
+        except OSError as error:
+            self.stop(
+                f"The reports cannot be written in {self.folder}: {error.strerror}. Nothing was "
+                "changed. Make that folder writable, or set GPULAB_REPORTS to another."
+            )
+
+    def v2_playbook_on_play_start(self, play: Any) -> None:
+        self.following = bool(play.vars.get(self.VARIABLE)) and not context.CLIARGS.get("check")
+
+    def v2_runner_on_start(self, host: Any, task: Any) -> None:
+        """The host may hang, or the run be killed. Its last good report must not stand then."""
+        if not self.following or host.name in self.hosts:
+            return
+        if _has_passed(self._host(host).earlier):
+            self._save(host.name)
+
+    def v2_runner_item_on_ok(self, result: Any) -> None:
+        self._note(result)
+
+    def v2_runner_item_on_failed(self, result: Any) -> None:
+        if self.following:
+            self._host(result.host).failures.item_failed(result)
+            self._note(result, failures_changed=True)
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        self._note(result)
+
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        if not self.following:
+            return
+        failures = self._host(result.host).failures
+        if ignore_errors:
+            failures.task_ended()
+        else:
+            failures.task_failed(result)
+        self._note(result, failures_changed=True)
+
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        self.v2_runner_on_failed(result, ignore_errors=result.task.ignore_unreachable is True)
+
+    def _host(self, host: Any) -> Host:
+        if host.name not in self.hosts:
+            self.hosts[host.name] = Host(self.failures_of(host))
+            with suppress(OSError):
+                self.hosts[host.name].earlier = records.host_file(
+                    self.folder, host.name
+                ).read_bytes()
+        return self.hosts[host.name]
+
+    def _note(self, result: Any, failures_changed: bool = False) -> None:
+        if not self.following:
+            return
+        host = self._host(result.host)
+        before = (host.changed, dict(host.environments))
+        for item in results.items(result):
+            host.left_out += item.get("gpulab_left_out", [])
+        if result.result.get("changed"):
+            host.changed, host.environments = True, {}
+        else:
+            for item in results.items(result):
+                host.environments.update(item.get("gpulab_report", {}))
+        if failures_changed or before != (host.changed, host.environments):
+            self._save(result.host.name)
+
+    def _save(self, name: str, has_ended: bool = False) -> None:
+        host, path = self.hosts[name], records.host_file(self.folder, name)
+        causes = [_cause(failure, path) for failure in host.failures.counted]
+        statuses = [report["status"] for report in host.environments.values()]
+        status = records.worst([*statuses, *filter(None, [host.failures.status])])
+        if status in (None, *PASSING) and (why := self._unchecked(name, has_ended)):
+            status = "unchecked"
+            causes = [{"id": "unchecked", "evidence": why, "fix": fleet.VERIFY}]
+            if host.left_out:
+                causes[0]["fix"] = "Run site.yml without --tags and --skip-tags."
+        try:
+            records.write_host(
+                self.folder, name, str(status), causes, host.environments, self.sources
+            )
+            host.saved = True
+        except OSError as error:
+            self._cannot_write(path, error)
+
+    def _unchecked(self, name: str, has_ended: bool) -> str | None:
+        """Why a host on which nothing has failed does not pass."""
+        host = self.hosts[name]
+        if host.left_out:
+            return f"The run's tags left out: {'; '.join(dict.fromkeys(host.left_out))}."
+        if not host.environments:
+            return CHANGED if host.changed else UNFINISHED
+        wanted = self.inventory.get(name, {}).get("environments", {})
+        missing = [env for env in wanted if env not in host.environments]
+        is_own_python = records.OWN_PYTHON in host.environments.keys() - wanted.keys()
+        if not missing or is_own_python:
+            return None
+        return f"The run did not check {', '.join(missing)}." if has_ended else UNFINISHED
+
+    def _cannot_write(self, path: Path, error: OSError) -> None:
+        self.fail_later(f"The report {path} cannot be written: {error.strerror}.")
+        # The older report must not pass for this run's. A full disk still allows a new name.
+        with suppress(OSError):
+            if path.is_file():
+                path.replace(path.with_suffix(".old"))
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        for name, host in self.hosts.items():
+            host.failures.run_ended(has_failed=name in stats.failures)
+            if host.has_news:
+                self._save(name, has_ended=True)
+                self.reported.add(name)
+            elif host.saved:
+                self._put_back(records.host_file(self.folder, name), host.earlier)
+        if any(host.has_news for host in self.hosts.values()):
+            self._show_lab()
+        self.end(stats)
+
+    def _put_back(self, path: Path, earlier: bytes | None) -> None:
+        try:
+            if earlier:
+                files.replace(path, earlier)
+            else:
+                path.unlink()
+        except OSError as error:
+            self._cannot_write(path, error)
+
+    def _show_lab(self) -> None:
+        known = self.inventory.keys() | self.reported
+        reports = {k: v for k, v in records.read_hosts(self.folder).items() if k in known}
+        rows = fleet.compare(
+            self.inventory, reports, lambda _: "This run did not check it.", self.reported
+        )
+        self._display.banner("LAB")
+        for text, colour in table.lines(rows, fleet.Context(inventories=self.sources)):
+            self._display.display(text or " ", colour)
+        self._display.display(
+            f"Reports are in {self.folder}. For a page: gpulab report --html FILE"
+        )
+
+
+def _from_lab(source: str, lab: Path) -> str:
+    """An inventory in the lab's folder is named from there, since the folder may move."""
+    path = Path(source).absolute()
+    if not path.exists():  # a list of hosts, such as `pc1,pc2`
+        return str(source)
+    path = path.parent.resolve() / path.name
+    return str(path.relative_to(lab) if path.is_relative_to(lab) else path)
+
+
+def _with_ids(host: Data, environments: Data) -> Data:
+    names = host["environments"]
+    return host | {
+        "environments": {name: environments[name]["packages_id"] for name in names},
+        "fingerprints": {name: environments[name]["fingerprint"] for name in names},
+    }
+
+
+def _has_passed(content: bytes | None) -> bool:
+    """Whether the host, or one of its environments, passes in this report."""
+    try:
+        report = json.loads(content or b"{}")
+        parts = [report, *report.get("environments", {}).values()]
+        return any(part.get("status") in PASSING for part in parts)
+    except (ValueError, AttributeError, RecursionError):
+        return False
+
+
+def _cause(failure: Failure, path: Path) -> Data:
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    fix = f"The cause is unknown. The full error is in {shown}."
+    if failure.is_refusal:
+        fix = "When that is dealt with, run site.yml again."
+    return {
+        "id": "unreachable" if failure.status == "unreachable" else "stopped",
+        "step": failure.step,
+        "evidence": failure.evidence,
+        "output": failure.output,
+        **advised(fix, failure.evidence, failure.output),
+    }

@@ -1,0 +1,311 @@
+"""Judges one environment. It runs every rung that it can, and `ready` needs all of them to pass."""
+
+import os
+import re
+import sys
+import tempfile
+import time
+from typing import Dict, List, Optional
+
+from . import Data, host_checks, numbers
+from .children import Outcome, Python, interrupted
+from .damage import closed_fix
+from .failures import Failures
+from .findings import RERUN, Report
+from .framework_checks import Leg, run_leg
+from .host_checks import Gpu, Pc
+from .steps import SHARING
+from .student_checks import StudentPath
+from .ways_in import Ways
+from .wording import TITLES
+
+# The causes that leave an environment not `broken`, each with its status. The first found counts.
+WAITING = {
+    "wsl-gpu": "needs-visit",
+    "gpu-memory": "needs-visit",
+    "reboot": "needs-reboot",
+    "busy": "busy",
+}
+# A shell's exit status for a program that it cannot run or find, and cmd.exe's.
+NO_PYTHON = re.compile(r"exit status (126|127|9009)\b")
+NO_DRIVER = re.compile(r"libcuda\.so\.1: cannot open shared object|Could not find 'nvcuda\.dll'")
+# The GPU's benchmark may take this many times as long as the CPU's.
+GPU_TIME = 4
+UPDATE = "Run site.yml, which brings it up to date. A frozen PC is left as it is."
+
+
+def for_interpreter(python: str, frameworks: List[str]) -> Data:
+    """An environment that gpulab did not install. Without `frameworks`, those that it holds."""
+    return {
+        "name": "python",
+        "target": "debian",
+        "scope": "user",
+        "gpu": "required",
+        "cuda_source": "unknown",
+        "tensorflow": None,
+        "frameworks": frameworks,
+        "command": [python],
+        "kernel": None,
+        "libraries": {},
+        "driver": {"min": "0"},
+        "capability": {"min": "0", "below": None},
+    }
+
+
+def climb(job: Data) -> Data:
+    """`job` has environment or python, device_ids, timeout, benchmark and benchmark_seconds.
+
+    With `new_build` it checks a build that is not yet in use: on the CPU, untimed, and without
+    the smoke test or the fingerprint. It then needs only environment and timeout.
+    """
+    if job.get("python"):
+        env = for_interpreter(job["python"], job.get("frameworks") or [])
+        job = {**job, "environment": {**env, **job.get("environment", {})}}
+    elif "kernel" not in job["environment"]:
+        # An older gpulab installed this kernel too, but did not name it in the doctor's lab.json.
+        kernel = f"gpulab-{job['environment']['name'].lower()}"
+        job = {**job, "environment": {**job["environment"], "kernel": kernel}}
+    python = Python(job["environment"]["command"], job["timeout"])
+    own = Python([sys.executable], job["timeout"])
+    pc = Pc() if job.get("new_build") else host_checks.read_pc(job)
+    try:
+        return Ladder(job, pc, python, own).climb()
+    except KeyboardInterrupt:
+        interrupted.set()
+        raise
+
+
+class Ladder:
+    """`own` serves for the driver where the environment's Python does not start."""
+
+    def __init__(self, job: Data, pc: Pc, python: Python, own: Python) -> None:
+        if job.get("new_build"):
+            env = {**job["environment"], "gpu": "none", "smoke_test": None}
+            job = {**job, "environment": env, "benchmark": "none", "benchmark_seconds": 0}
+        self.job, self.env, self.pc, self.report = job, job["environment"], pc, Report()
+        started = python.step("start")
+        self.starts = not started.error
+        self.python = python if self.starts else own
+        self.failures = Failures(self.report, self.python, is_ours=not job.get("python"))
+        self.student = StudentPath(self.env, python, self.failures, self._lacks_only_the_driver)
+        self.ways = Ways(self.env, python, self.report)
+        self._judge_launcher(started)
+        if self.starts:
+            self._judge_fingerprint(started.results)
+        self.visible: Optional[str] = started.results.get("visible")
+        self.held: List[str] = started.results.get("frameworks", [])
+        self.required = ["tensorflow"] if self.env["tensorflow"] else self.env["frameworks"]
+        self.names = [name for names in self.env["libraries"].values() for name in names]
+        self.timed = job["benchmark"] != "none"
+        self.seconds: Dict[str, float] = {}
+
+    @property
+    def frameworks(self) -> List[str]:
+        if self.env.get("frameworks"):
+            return self.required
+        return self.required + [name for name in self.held if name not in self.required]
+
+    def climb(self) -> Data:
+        report = self.report
+        if self.pc.reboot_pending:
+            report.record("reboot", "An installer asked for a reboot.", host_checks.REBOOT)
+        if self.starts and not self.frameworks:
+            evidence = "This Python has none of TensorFlow, PyTorch and JAX."
+            report.record("framework", evidence, "Name the Python of an environment that has one.")
+        usable = self.starts and not self.pc.reboot_pending
+        if usable and not self.timed:
+            self.student.start_cpu_checks()
+            if self.env["gpu"] == "none":
+                self.student.start_notebook(next(iter(self.frameworks), None), False, None)
+        fixed = len(report.causes)
+        on_gpu = self._on_gpus() if self.env["gpu"] != "none" else []
+        if usable:
+            ready = bool(on_gpu) and not report.causes[fixed:]
+            if self.env["gpu"] != "required":
+                self._make_gpu_faults_warnings(fixed)
+            proven = on_gpu if ready else []
+            on_cpu = self._on_cpu(proven)
+            self.student.start_notebook(next(iter(proven + on_cpu), None), ready, self.visible)
+            self.student.start_cpu_checks()
+            if not self.job.get("new_build"):
+                self.ways.judge_logins()
+            self.student.judge()
+            if not any(cause["id"] == "busy" for cause in report.causes):
+                self._smoke_test()
+            if not report.causes:
+                report.status = "ready" if ready else "cpu-only"
+        kinds = {cause["id"] for cause in report.causes}
+        if kinds and kinds <= set(WAITING):
+            report.status = next(status for kind, status in WAITING.items() if kind in kinds)
+        for name, found in report.frameworks.items():
+            found["seconds"] = round(self.seconds[name], 1)
+            report.benchmark = report.benchmark or found["benchmark"]
+        return vars(report)
+
+    def _judge_launcher(self, started: Outcome) -> None:
+        launcher, fix = self.env["command"][0], None
+        if started.error:
+            fix = closed_fix(launcher)
+            if not fix and (not os.access(launcher, os.X_OK) or NO_PYTHON.match(started.error)):
+                fix = RERUN
+        outcome = started._replace(results={"fix": fix})
+        self.failures.record("launcher", started.error, outcome, on_gpu=False)
+
+    def _judge_fingerprint(self, found: Data) -> None:
+        """The job of an older doctor has no fingerprint to compare."""
+        report = self.report
+        report.fingerprint = found.get("fingerprint")
+        wanted = None if self.job.get("new_build") else self.env.get("fingerprint")
+        if not wanted or report.fingerprint == wanted:
+            report.stack = self.env.get("packages_id")
+        elif report.fingerprint:
+            evidence = (
+                f"The environment on this PC is not the one that lab.yml asks for: "
+                f"its fingerprint is {report.fingerprint}, not {wanted}."
+            )
+            report.record("outdated", evidence, UPDATE)
+        else:
+            evidence = "The environment on this PC does not say what it was built for"
+            report.record("outdated", f"{evidence}: {found.get('no_fingerprint')}", UPDATE)
+
+    def _lacks_only_the_driver(self, outcome: Outcome) -> bool:
+        """A new build may come before its driver. Up to 1.13, TensorFlow for GPUs links to that."""
+        if not self.job.get("new_build") or not outcome.error:
+            return False
+        release = numbers(self.env["tensorflow"] or "")
+        links_to_driver = bool(release) and release < (1, 14)
+        return bool(NO_DRIVER.search(outcome.error + (outcome.log if links_to_driver else "")))
+
+    def _make_gpu_faults_warnings(self, first: int) -> None:
+        """Where the GPU is optional. One that is busy was not tried, so that stays a cause."""
+        found = self.report.causes[first:]
+        self.report.warnings += [cause for cause in found if cause["id"] != "busy"]
+        self.report.causes[first:] = [cause for cause in found if cause["id"] == "busy"]
+
+    def _leg(self, name: str, kind: str, benchmark: Data) -> Leg:
+        start = time.monotonic()
+        outcome = run_leg(
+            self.python,
+            benchmark,
+            name=name,
+            on_gpu=kind == "gpu",
+            visible=self.visible,
+            names=self.names,
+        )
+        self.seconds[name] = self.seconds.get(name, 0) + time.monotonic() - start
+        return Leg(self.failures, self.env, name, kind, outcome)
+
+    def _benchmark(self, gpu: Optional[Gpu] = None) -> Data:
+        """The limits of each leg, in their order."""
+        seconds = None if self.job["benchmark"] == "full" else self.job["benchmark_seconds"]
+        legs = {"cpu": {"seconds": seconds, "free": 0, "precisions": ["fp32"]}}
+        if gpu:
+            precisions = ["fp32"] + ["tf32"] * (numbers(gpu.capability) >= (8,)) + ["fp16"]
+            free = gpu.memory.free if gpu.memory else 0
+            limits = {"seconds": seconds and seconds * GPU_TIME, "free": free}
+            legs = {"gpu": {**limits, "precisions": precisions}, **legs}
+        return legs if self.timed else {}
+
+    def _usable_gpus(self) -> Optional[List[Gpu]]:
+        """None where an optional GPU is not there, so that its libraries were not installed."""
+        report, env, pc = self.report, self.env, self.pc
+        if env["cuda_source"] == "none":  # DirectML, which takes any make
+            if pc.adapters == 0 and env["gpu"] == "optional":
+                return None
+            failure = "There is no graphics adapter with its maker's driver." * (pc.adapters == 0)
+            found = report.record(
+                "card", failure, "Install the driver of the PC's AMD or Intel card."
+            )
+            return [Gpu(0, "0")] if found and not pc.reboot_pending else []
+        asked = self.python.step("driver")
+        driver = asked.results.get("driver") or {"error": asked.error}
+        if env["gpu"] == "optional" and not host_checks.fitting(env, pc, driver):
+            return None
+        if pc.reboot_pending:
+            return []
+        hides = self.visible is not None and not host_checks.judge_hiding(
+            report, env, driver, self.python, self.visible
+        )
+        if not (
+            driver.get("capabilities")
+            if hides
+            else host_checks.judge_driver(report, env, pc, driver)
+        ):
+            return []
+        gpus = host_checks.judge_kernels(report, env, driver, self.python, self.timed)
+        if len(gpus) < len(driver["capabilities"]):
+            ids = (self.visible or ",".join(map(str, range(len(driver["capabilities"]))))).split(
+                ","
+            )
+            self.visible = ",".join(ids[gpu.ordinal] for gpu in gpus)
+        return gpus
+
+    def _on_gpus(self) -> List[str]:
+        """Returns the frameworks that computed on every GPU."""
+        report, gpus = self.report, self._usable_gpus()
+        if gpus is None or not self.starts:
+            return []
+        self.failures.gpus = gpus
+        legs = {
+            name: self._leg(name, "gpu", self._benchmark(gpus[0]))
+            for name in (self.frameworks if gpus else [])
+        }
+        self._libraries(legs)
+        computed = []
+        for name, leg in legs.items():
+            if not leg.imports():
+                continue
+            if leg.is_cpu_build and name not in [*self.required, "tensorflow"] and len(legs) > 1:
+                evidence = f"This {TITLES[name]} is built for the CPU only."
+                report.warn(
+                    "gpu-listed", evidence, "Install its CUDA package if it should use the GPU."
+                )
+            elif leg.lists(len(gpus)) and leg.computes():
+                computed.append(name)
+                leg.is_timed(list(self._benchmark(gpus[0])))
+        if legs and not computed and not report.causes:
+            report.record(
+                "gpu-listed", "No framework here is built for a GPU.", "Install one that is."
+            )
+        return computed
+
+    def _libraries(self, legs: Dict[str, Leg]) -> None:
+        if not self.names:
+            for leg in legs.values():
+                for name, library in leg.found.get("loaded", {}).items():
+                    host_checks.note_library(self.report, name, library)
+            return
+        opened = self.python.step("libraries", names=self.names)
+        found = opened.results.get("libraries") or {
+            name: {"error": opened.error} for name in self.names
+        }
+        used = legs["tensorflow"].found.get("opened", {}) if legs else {}
+        host_checks.judge_libraries(self.report, self.env, found, used)
+        self.ways.judge_interpreter()
+
+    def _on_cpu(self, proven: List[str]) -> List[str]:
+        """Tries what is not `proven` on the GPU, and returns the frameworks that computed.
+
+        Beside a cause it is untimed, and leaves out a framework that has a cause already.
+        """
+        causes = self.report.causes
+        benchmark = {} if causes else self._benchmark()
+        failed = [cause.get("framework") for cause in causes if cause["id"] not in WAITING]
+        computed = []
+        for name in (name for name in self.frameworks if name not in proven + failed):
+            leg = self._leg(name, "cpu", benchmark)
+            if not self._lacks_only_the_driver(leg.outcome) and leg.imports() and leg.computes():
+                computed.append(name)
+                leg.is_timed(list(benchmark))
+        return computed
+
+    def _smoke_test(self) -> None:
+        script = self.env.get("smoke_test")
+        if not script:
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            with open(os.path.join(folder, "smoke_test.py"), "w", encoding="utf-8") as file:
+                file.write(script["text"])
+            outcome = self.python.run(["smoke_test.py"], folder, SHARING)
+        failure = outcome.error and f"{script['file']} fails: {outcome.error}"
+        self.failures.record("smoke-test", failure, outcome, on_gpu=True)

@@ -1,0 +1,61 @@
+"""A report in words."""
+
+from typing import List
+
+from . import Data
+
+TITLES = {"tensorflow": "TensorFlow", "torch": "PyTorch", "jax": "JAX"}
+
+
+def release_title(env: Data) -> str:
+    """The framework of an environment or of a build's recipe, with its version."""
+    return ", ".join(f"{title} {env[name]}" for name, title in TITLES.items() if env.get(name))
+
+
+def printable(text: object) -> str:
+    """Text from a host must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(text))
+
+
+def headline(name: str, report: Data) -> str:
+    frameworks = report.get("frameworks") or {}
+    versions = [f"{TITLES.get(key, key)} {found['version']}" for key, found in frameworks.items()]
+    if not versions and report.get("tensorflow"):
+        versions = [f"TensorFlow {report['tensorflow']}"]
+    return f"{name}: {', '.join([report['status'], *versions, *report.get('gpus', [])])}"
+
+
+def figures(report: Data) -> List[str]:
+    lines = []
+    frameworks = report.get("frameworks") or {"tensorflow": report}
+    for key, found in frameworks.items():
+        using = f" with {TITLES.get(key, key)}" if len(frameworks) > 1 else ""
+        for device, leg in found.get("benchmark", {}).items():
+            where = f"on the {device.upper()}{using}"
+            if "seconds" in leg:
+                boxed = f", time-boxed: estimated from {leg['timed_images']}" * leg["estimated"]
+                boxed += f", in batches of {leg.get('batch')}" * (leg.get("batch", 16) != 16)
+                lines.append(
+                    f"VGG16 {where}: {leg['seconds']} s for {leg['images']} images{boxed} "
+                    f"({leg['images_per_second']} images/s; first call {leg['first_call_seconds']} s)"
+                )
+            if leg.get("tflops"):
+                rates = ", ".join(f"{rate:.3g} {kind}" for kind, rate in leg["tflops"].items())
+                lines.append(f"Matrix product {where}: {rates} TFLOP/s")
+    if report.get("bandwidth"):
+        within, upload = (report["bandwidth"][k] for k in ("device_gbps", "host_to_device_gbps"))
+        lines.append(f"Copies: {within:g} GB/s within the GPU, {upload:g} GB/s to it")
+    if lines and report.get("shared"):
+        lines.append("Another program was using the GPU meanwhile.")
+    return lines
+
+
+def faults(report: Data) -> List[str]:
+    """The causes with their next steps, each step once."""
+    lines, said = [], set()
+    for cause in report.get("causes", []):
+        lines.append(f"[{cause['id']}] {cause['evidence']}")
+        if cause["fix"] not in said:
+            lines.append(f"    Next: {cause['fix']}")
+        said.add(cause["fix"])
+    return lines + [f"warning: {warning['evidence']}" for warning in report.get("warnings", [])]

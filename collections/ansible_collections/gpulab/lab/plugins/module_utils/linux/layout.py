@@ -1,0 +1,120 @@
+"""Where everything lies under a prefix, and the links to it from outside."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import WSL_DRIVER
+
+from . import Data, HostError, scripts, short_id
+
+MARKER = ".gpulab-prefix.json"
+# Runs NVIDIA's installer and verify. The underscore keeps it apart from people's accounts.
+ACCOUNT, ACCOUNT_HOME = "_gpulab", "/var/lib/gpulab"
+PROFILE = "/etc/profile.d/gpulab.sh"
+# After the files that choose the desktop, and before the one for ssh-agent.
+XSESSION = "/etc/X11/Xsession.d/80gpulab"
+
+
+def kernel_name(environment: str) -> str:
+    return f"gpulab-{environment.lower()}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+    system: bool = False
+
+    @classmethod
+    def of(cls, env: Data, lab_folder: str | None) -> Layout:
+        """A relative prefix starts at the lab's folder on the controller, and at home elsewhere."""
+        start = Path(lab_folder) if lab_folder else Path.home()
+        root = (start / Path(env["prefix"]).expanduser()).resolve()
+        if set(str(root)) & set(":;$'\"\n"):
+            raise HostError(
+                f"The prefix {root} holds one of : ; $ ' \", which a search path cannot. "
+                "Set another `prefix` in lab.yml."
+            )
+        return cls(root, env["scope"] == "system")
+
+    def vendor(self, download: Data) -> Path:
+        return self.root.joinpath(
+            download["name"], f"{download['version']}-{download['sha256'][:8]}"
+        )
+
+    def download(self, download: Data) -> Path:
+        return self.root / "downloads" / f"{download['name']}-{download['sha256'][:16]}"
+
+    def python(self, env: Data) -> Path:
+        return self.root / "python" / f"{env['python']}-{env['python_id'][:8]}"
+
+    def current(self, name: str) -> Path:
+        """The link to the environment's build that is in use."""
+        return self.root / "envs" / name
+
+    @property
+    def _shared(self) -> Path:
+        """Where the links go. A user's own prefix has none outside it."""
+        return Path("/usr/local") if self.system else self.root
+
+    def command(self, name: str) -> Path:
+        """What students type: a link to the environment's launcher."""
+        return self._shared / "bin" / f"gpulab-{name}"
+
+    @property
+    def kernels(self) -> Path:
+        return self._shared / "share/jupyter/kernels"
+
+    @property
+    def network(self) -> Path:
+        return self.root / "network"
+
+    @property
+    def doctor(self) -> Path:
+        return self.root / "doctor"
+
+    @property
+    def doctor_command(self) -> Path:
+        return self._shared / "bin/gpulab"
+
+    def subject(self, env: Data) -> Data:
+        """For the checker: how Python starts, and the folder that each part's libraries belong in."""
+        own = {download["name"]: self.vendor(download) for download in env["downloads"]}
+        places = {part: str(own.get(part, self.current(env["name"]))) for part in env["libraries"]}
+        command = [str(self.command(env["name"])), "python"]
+        return {**env, "command": command, "kernel": kernel_name(env["name"]), "places": places}
+
+    def recipe(self, env: Data, gpu: bool, network: bool = False) -> Data:
+        """What a build is made from. With another `id`, it is built anew.
+
+        The id leaves out what only the build's small scripts hold, which are rewritten in place.
+        """
+        recipe = {
+            "root": str(self.root),
+            "name": env["name"],
+            "tensorflow": env["tensorflow"],
+            "python": str(self.python(env)),
+            "packages": env["packages_id"],
+            "gpu_wheels": gpu and env["cuda_source"] == "pip",
+            "vendor": {d["name"]: str(self.vendor(d)) for d in env["downloads"] if gpu},
+        }
+        if gpu and env["target"] == "wsl2":
+            recipe["driver"] = WSL_DRIVER
+        recipe["id"] = short_id(recipe)
+        if network:
+            recipe["network"] = str(self.network)
+        return {**recipe, "fingerprint": env["fingerprint"], "system": self.system}
+
+    def links(self, envs: list[Data]) -> dict[str, str]:
+        """From each link's path to its target."""
+        links = {str(self.doctor_command): str(self.doctor / "gpulab")}
+        for name in (env["name"] for env in envs):
+            links[str(self.command(name))] = str(self.current(name) / scripts.LAUNCHER)
+            links[str(self.kernels / kernel_name(name))] = str(self.current(name) / scripts.KERNEL)
+        if self.system:
+            default = next((env for env in envs if env["default"]), envs[0])
+            links[PROFILE] = str(self.current(default["name"]) / scripts.PROFILE)
+            if default.get("target") != "wsl2":  # which has no display manager
+                links[XSESSION] = str(self.current(default["name"]) / scripts.XSESSION)
+        return links

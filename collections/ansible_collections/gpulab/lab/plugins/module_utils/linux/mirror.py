@@ -1,0 +1,70 @@
+"""Points a host at a mirror: a URL, or a folder that the host itself reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from . import Data
+
+INDEX_VARIABLES = ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "GPULAB_MIRROR_INDEX")
+
+
+def path_of(download: Mapping[str, Any]) -> str | None:
+    """A vendor's file in the mirror. None for one that is unknown, or on a PC's own drive or share."""
+    is_on_the_pc = (download.get("url") or "").startswith("file:")
+    if is_on_the_pc or not (download["file"] and download["sha256"]):
+        return None
+    name = re.sub(r"[^\w.+-]|^\.", "_", download["file"], flags=re.ASCII)
+    return f"files/{download['sha256']}/{name}"
+
+
+def base_url(mirror: str, in_wsl: bool = False) -> str:
+    if "://" in mirror:
+        return mirror.rstrip("/")
+    windows = PureWindowsPath(mirror)
+    if windows.is_absolute() and not in_wsl:
+        return windows.as_uri().rstrip("/")
+    if re.fullmatch("[A-Za-z]:", windows.drive):
+        return PurePosixPath("/mnt", windows.drive[0].lower(), *windows.parts[1:]).as_uri()
+    if not mirror.startswith("/"):
+        raise ValueError(f"gpulab_mirror must be a URL or a full path on this host, not {mirror}")
+    return PurePosixPath(mirror).as_uri()
+
+
+def redirected(data: Any, mirror: str, in_wsl: bool = False) -> Any:
+    """Environments or rules, with each vendor's file in them taken from the mirror."""
+    if not mirror or isinstance(data, str):
+        return data
+    if isinstance(data, Sequence):
+        return [redirected(item, mirror, in_wsl) for item in data]
+    if not isinstance(data, Mapping):
+        return data
+    if {"file", "sha256"} <= data.keys() and (path := path_of(data)):
+        kept = {key: value for key, value in data.items() if key != "local"}
+        return {**kept, "url": f"{base_url(mirror, in_wsl)}/{quote(path)}"}
+    # Of a wsl2 environment's files, the distribution fetches those in `downloads`, and Windows the rest.
+    inside = "downloads" if "wsl" in data and "target" in data else None
+    return {key: redirected(value, mirror, in_wsl or key == inside) for key, value in data.items()}
+
+
+def variables(own: Data, mirror: str, in_wsl: bool, caches_apt: bool) -> Data:
+    """The environment of the host's tasks: its `own`, and what sends pip, uv and apt to the mirror."""
+    if not mirror:
+        return own
+    base = base_url(mirror, in_wsl)
+    found = dict.fromkeys(INDEX_VARIABLES, f"{base}/simple")
+    found["GPULAB_CONDA_CHANNEL"] = f"{base}/conda"
+    url, names = urlsplit(base), {name.lower(): name for name in own}
+    if url.scheme == "http":  # every file is checked against the lock's hash
+        found["PIP_TRUSTED_HOST"] = url.netloc
+    if url.hostname:
+        name = names.get("no_proxy", "no_proxy")
+        found[name] = ",".join(filter(None, [own.get(name), url.hostname]))
+    # nginx cannot go through another proxy, so with one, apt keeps to that.
+    if caches_apt and "http_proxy" not in names:
+        found["http_proxy"] = base
+    return {**own, **found}

@@ -1,0 +1,45 @@
+"""Why a host cannot be served until somebody walks to it. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import wrong_card
+
+from . import Data, HostError, numbers
+from .machine import Machine
+
+
+def check_machine(envs: list[Data], machine: Machine, rules: Data) -> None:
+    """Names every reason at once, so that one visit mends them all."""
+    if reasons := [*_system(envs[0]["scope"], machine, rules), *_cards(envs, machine)]:
+        raise HostError(" ".join(reasons), "needs-visit")
+
+
+def check_cards(envs: list[Data], machine: Machine) -> None:
+    if reason := next(_cards(envs, machine), None):
+        raise HostError(reason, "needs-visit")
+
+
+def _system(scope: str, machine: Machine, rules: Data) -> Iterator[str]:
+    if machine.system in rules["refused"]:
+        yield rules["refused"][machine.system]
+    elif scope == "system" and machine.system not in rules["distributions"]:
+        yield (
+            f"This PC runs {machine.system}. The debian target serves "
+            f"{', '.join(rules['distributions'])}; on another Linux, use `scope: user`."
+        )
+    elif machine.architecture != "x86_64" or numbers(machine.glibc) < numbers(rules["glibc"]):
+        yield (
+            f"The locks are for x86_64 Linux with glibc {rules['glibc']} or later. This PC is "
+            f"{machine.architecture} with {'glibc ' + machine.glibc if machine.glibc else 'no glibc'}."
+        )
+    if machine.architecture == "x86_64" and not machine.avx:
+        yield "This CPU has no AVX, which every TensorFlow wheel needs."
+
+
+def _cards(envs: list[Data], machine: Machine) -> Iterator[str]:
+    for env in envs:
+        needs_cuda = env["gpu"] == "required" and env["cuda_source"] != "none"
+        if needs_cuda and machine.capabilities and not machine.has_card_for(env):
+            yield wrong_card(env, machine.capabilities)

@@ -1,0 +1,73 @@
+"""Which key DKMS is to sign NVIDIA's module with, and whether the firmware knows it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import Data, HostError
+from .files import read
+
+ENROLLED = "sys/firmware/efi/mok-variables/MokListRT"
+STAGED = "sys/firmware/efi/efivars/MokNew-605dab50-e046-4300-abb6-3dd810dd8b23"
+SUPPLIED = {"key": "/etc/dkms/gpulab-mok.key", "certificate": "/etc/dkms/gpulab-mok.der"}
+AT_THE_PC = (
+    "Secure Boot is on, and the key that signs NVIDIA's module waits to be enrolled. The display "
+    "driver is as it was. Reboot at the PC, press a key on the blue screen, choose Enroll MOK and "
+    "type gpulab_mok_password. Then run site.yml again."
+)
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The firmware's two lists, and by its path the certificate of each key pair that DKMS has."""
+
+    enrolled: bytes = b""
+    staged: bytes = b""
+    own: dict[str, bytes] = field(default_factory=dict)
+
+
+def read_keys(root: Path, pairs: list[Data]) -> Keys:
+    whole = (pair for pair in pairs if read(root / pair["key"][1:]))
+    own = {pair["certificate"]: read(root / pair["certificate"][1:]) for pair in whole}
+    return Keys(read(root / ENROLLED), read(root / STAGED), own)
+
+
+def as_der(certificate: str) -> bytes:
+    import ssl  # which would slow every probe down
+
+    try:
+        return ssl.PEM_cert_to_DER_cert(certificate.strip())
+    except ValueError:
+        raise HostError("gpulab_mok_certificate must hold one certificate, as PEM text.") from None
+
+
+def certificate_of(keys: Keys, place: Data, offer: Data) -> bytes:
+    """Of the key that is to sign. Empty where that is still to be made."""
+    supplied = offer.get("certificate")
+    return as_der(supplied) if supplied else keys.own.get(place["certificate"], b"")
+
+
+def plan_signing(keys: Keys, place: Data | None, offer: Data) -> Data:
+    """Pure. `place` is the distribution's, and `offer` has `certificate` and `has_password`."""
+    refused = "Secure Boot is on, so the kernel would refuse a newly built NVIDIA module. Nothing was changed."
+    supplied = bool(offer.get("certificate"))
+    if not place or (supplied and not place["takes_supplied"]):
+        which = "a supplied key" if place else "any key"
+        raise HostError(
+            f"{refused} This system's DKMS cannot be made to sign with {which}. "
+            "At the PC, turn Secure Boot off in the firmware.",
+            "needs-visit",
+        )
+    certificate = certificate_of(keys, place, offer)
+    enrolled, staged = (
+        bool(certificate and certificate in k) for k in (keys.enrolled, keys.staged)
+    )
+    if not (enrolled or staged or offer.get("has_password")):
+        raise HostError(
+            f"{refused} Set gpulab_mok_password and run again, to have a signing key staged that "
+            "you then enrol at the PC. Or turn Secure Boot off in the firmware.",
+            "needs-visit",
+        )
+    files = SUPPLIED if supplied else {name: place[name] for name in SUPPLIED}
+    return {**files, "supplied": supplied, "enrolled": enrolled, "stage": not (enrolled or staged)}

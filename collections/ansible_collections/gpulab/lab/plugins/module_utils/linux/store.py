@@ -1,0 +1,150 @@
+"""A folder with every file that a lab's locks name, laid out so that any web server can be its mirror.
+
+    files/SHA256/NAME   vendors' files        wheels/NAME, simple/PROJECT/   a Python package index
+    conda/SUBDIR/NAME   the Linux Pythons
+
+An entry has `path`, `sha256` and `size`, and one source: `url`, `project`, `conda` or `local`.
+"""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from . import Data, HostError, files, transfer
+from .limits import STEP_SECONDS
+from .run import run_limited
+from .transfer import TransferError
+
+FORMAT = 1
+RECORD = ".gpulab-store.json"
+
+
+@dataclass(frozen=True)
+class Registries:
+    index: str
+    channel: str
+
+    @classmethod
+    def of(cls, uv: str, channel: str) -> Registries:
+        """The index that uv would use here, whichever of its settings names it."""
+        command = [uv, "pip", "compile", "--emit-index-url", "--no-header", "--color=never", "-"]
+        with tempfile.TemporaryDirectory() as cache:
+            done = run_limited([*command, "--cache-dir", cache], STEP_SECONDS)
+        if not (named := re.search(r"--index-url (\S+)", done.output)):
+            raise HostError(f"uv names no package index: {done.errors.strip()}")
+        return cls(os.environ.get("UV_DEFAULT_INDEX") or named[1], channel)
+
+    def url_of(self, entry: Data) -> str:
+        if "conda" in entry:
+            return f"{self.channel.rstrip('/')}/{quote(entry['conda'])}"
+        if "url" in entry:
+            return str(entry["url"])
+        name = Path(entry["path"]).name
+        return self.link(
+            entry["project"], lambda to: unquote(urlsplit(to).path).split("/")[-1] == name
+        )
+
+    def link(self, project: str, is_wanted: Callable[[str], bool]) -> str:
+        page = f"{self.index.rstrip('/')}/{project}/"
+        if page.startswith("file:"):  # A folder has no server to find its index page.
+            page += "index.html"
+        try:
+            with transfer.request(page, Accept="text/html") as answer:
+                links = re.findall(r'href="([^"]+)"', answer.read().decode(errors="replace"))
+                base = page if answer.url == transfer.public(page) else answer.url
+        except OSError as error:
+            raise TransferError(f"{transfer.public(page)}: {error}") from None
+        for link in map(html.unescape, links):
+            if is_wanted(link):
+                return urljoin(base, link.partition("#")[0])
+        raise TransferError(f"{transfer.public(page)} no longer lists it")
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            record = json.loads((folder / RECORD).read_bytes())
+        except (OSError, ValueError):
+            record = {"version": FORMAT, "files": {}}
+        if record["version"] > FORMAT:
+            raise HostError(f"{folder} was filled by a newer gpulab. Upgrade gpulab.")
+        # By path, the hash, size and time that it had when it was last checked.
+        self._checked: dict[str, str] = record["files"]
+        self._saved = dict(self._checked)
+
+    def _signature(self, entry: Data) -> str:
+        info = (self.folder / entry["path"]).stat()
+        return f"{entry['sha256']} {info.st_size} {int(info.st_mtime)}"
+
+    def has(self, entry: Data) -> bool:
+        """A file is hashed only when it is new here, or has changed since."""
+        try:
+            signature = self._signature(entry)
+            if self._checked.get(entry["path"]) != signature:
+                transfer.check(self.folder / entry["path"], entry["sha256"])
+        except (OSError, TransferError):
+            return False
+        self._checked[entry["path"]] = signature
+        return True
+
+    def fill(
+        self,
+        entries: list[Data],
+        url_of: Callable[[Data], str],
+        jobs: int,
+        progress: Callable[[Data, int], None] = lambda *_: None,
+    ) -> dict[str, TransferError]:
+        """Returns the failures by path. One does not stop the others."""
+        failures = {}
+
+        def fetch(entry: Data) -> None:
+            dest = self.folder / entry["path"]
+            try:
+                transfer.download(
+                    url_of(entry), dest, entry["sha256"], lambda n: progress(entry, n)
+                )
+                self._checked[entry["path"]] = self._signature(entry)
+            except TransferError as error:
+                failures[entry["path"]] = error
+
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            # The largest first, so that none is left to run alone at the end.
+            list(pool.map(fetch, sorted(entries, key=lambda e: -(e["size"] or 10**12))))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        return failures
+
+    def stale_pages(self, entries: list[Data]) -> dict[Path, str]:
+        """The index pages that are not as they should be."""
+        links: dict[str, str] = defaultdict(str)
+        for entry in (entry for entry in entries if "project" in entry):
+            target = f"../../{quote(entry['path'])}#sha256={entry['sha256']}"
+            links[entry["project"]] += f'<a href="{target}">{Path(entry["path"]).name}</a>\n'
+        pages = {self.folder / "simple" / name / "index.html": text for name, text in links.items()}
+        pages = {path: f"<!DOCTYPE html>\n{text}" for path, text in pages.items()}
+        return {
+            path: text
+            for path, text in pages.items()
+            if not path.exists() or path.read_text() != text
+        }
+
+    def save(self, entries: list[Data]) -> None:
+        texts = self.stale_pages(entries)
+        if self._checked != self._saved:
+            texts[self.folder / RECORD] = json.dumps(
+                {"version": FORMAT, "files": dict(self._checked)}
+            )
+        for path, text in texts.items():
+            files.write(path, text)

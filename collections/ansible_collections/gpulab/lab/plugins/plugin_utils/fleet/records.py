@@ -1,0 +1,128 @@
+"""reports/hosts/<host>.json, and reports/inventory.json, which says what hosts there are."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.findings import PASSING
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import files
+
+Data = dict[str, Any]
+FORMAT = 1
+# The name under which verify reports on `verify_python`.
+OWN_PYTHON = "python"
+# A host has the first of these that any of its environments has.
+STATUSES = [
+    *("broken", "needs-visit", "needs-reboot", "unreachable"),
+    *("busy", "unchecked", "ready", "cpu-only"),
+]
+
+
+def worst(statuses: Iterable[str]) -> str | None:
+    return min(statuses, key=STATUSES.index, default=None)
+
+
+def _write(path: Path, data: Data) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    files.replace(path, (json.dumps({"version": FORMAT, **data}, indent=1) + "\n").encode())
+
+
+def read(path: Path) -> Data:
+    """Raises OSError or ValueError."""
+    data = json.loads(path.read_bytes())
+    if not isinstance(data, dict):
+        raise ValueError("it is not a report")
+    if not isinstance(version := data.get("version", FORMAT), int) or version > FORMAT:
+        raise ValueError("a newer gpulab wrote it")
+    return data
+
+
+def host_files(folder: Path) -> dict[str, Path]:
+    return {unquote(path.stem): path for path in folder.glob("hosts/*.json")}
+
+
+def host_file(folder: Path, name: str) -> Path:
+    return folder / "hosts" / f"{quote(name, safe='')}.json"
+
+
+def read_hosts(folder: Path) -> dict[str, Data | Exception]:
+    """Each host's report, or why it cannot be read."""
+    found: dict[str, Data | Exception] = {}
+    for name, path in host_files(folder).items():
+        try:
+            found[name] = read(path)
+        except (OSError, ValueError, RecursionError) as error:
+            found[name] = error
+    return found
+
+
+def write_host(
+    folder: Path,
+    name: str,
+    status: str,
+    causes: list[Data],
+    envs: Data,
+    inventories: Sequence[str] = (),
+) -> None:
+    path = host_file(folder, name)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    try:
+        before = read(path)
+    except (OSError, ValueError):
+        before = {}
+    report = {
+        "host": name,
+        "status": status,
+        "checked_at": now,
+        "last_ready_at": now if status == "ready" else before.get("last_ready_at"),
+        "last_good_at": now if status in PASSING else last_good(before),
+        "inventories": list(inventories),
+        "causes": causes,
+        "environments": envs,
+    }
+    _write(path, report)
+
+
+def last_good(report: Data) -> Any:
+    return report.get("last_good_at") or report.get("last_ready_at")
+
+
+def write_inventory(folder: Path, hosts: Data, **more: object) -> None:
+    """Each host has its `room`, and by environment the ids that its report must have.
+
+    Those in `environments` are of the locked packages, and the others are its `fingerprints`.
+    """
+    _write(folder / "inventory.json", {"hosts": hosts, **more})
+
+
+def write_preflight(folder: Path, hosts: Data) -> None:
+    _write(folder / "preflight.json", {"hosts": hosts})
+
+
+def read_inventory(folder: Path) -> Data:
+    hosts: Data = read_last_run(folder)["hosts"]
+    return hosts
+
+
+def read_last_run(folder: Path) -> Data:
+    """All of inventory.json. `inventories` is empty where an older gpulab wrote it."""
+    path = folder / "inventory.json"
+    data: Data = {"inventories": [], "groups": {}, "errors": []}
+    found: Data = data | (read(path) if path.exists() else {"hosts": {}})
+    hosts, groups = found.get("hosts"), found["groups"]
+    if not isinstance(hosts, dict) or not all(isinstance(host, dict) for host in hosts.values()):
+        raise ValueError("it is not a list of hosts")
+    if not isinstance(groups, dict) or not all(
+        map(is_list_of_text, [found["inventories"], found["errors"], *groups.values()])
+    ):
+        raise ValueError("it is damaged")
+    return found
+
+
+def is_list_of_text(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(text, str) for text in value)

@@ -1,0 +1,52 @@
+"""A package is a vendor's file with its URL and its installer's flags.
+
+Those two stand in the vars of the role that installs the file. The lab's environments and rules
+name the file only by its name, version and checksum.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
+
+SOURCE_KEYS = ("url", "flags")
+Tree = TypeVar("Tree")
+
+
+def package_id(file: Data) -> str:
+    """What a role's task picks its steps from a plan by."""
+    return f"{file['name']}-{file['version']}"
+
+
+def with_sources(data: Tree, packages: Sequence[Data]) -> Tree:
+    """A file that has a URL already, as it does from a mirror, keeps that one."""
+    known = {(package_id(package), package["sha256"]): package for package in packages}
+
+    def fill(file: Data) -> Data:
+        package = known.get((package_id(file), file["sha256"]), {})
+        return {**{key: package[key] for key in SOURCE_KEYS if key in package}, **file}
+
+    filled: Tree = _each_file(data, fill)
+    return filled
+
+
+def without_sources(data: Tree) -> Tree:
+    def strip(file: Data) -> Data:
+        kept = {key: value for key, value in file.items() if key not in SOURCE_KEYS}
+        # That a file lies on the PC's own drive must show, or it would be taken from the mirror.
+        if (file.get("url") or "").startswith("file:"):
+            kept["url"] = file["url"]
+        return kept
+
+    stripped: Tree = _each_file(data, strip)
+    return stripped
+
+
+def _each_file(data: Any, change: Callable[[Data], Data]) -> Any:
+    if isinstance(data, Mapping):
+        if {"name", "file", "sha256"} <= data.keys():
+            return change(dict(data))
+        return {key: _each_file(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_each_file(item, change) for item in data]
+    return data

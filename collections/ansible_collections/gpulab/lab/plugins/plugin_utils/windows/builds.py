@@ -1,0 +1,184 @@
+"""Plans the folders that gpulab_win_build makes: the network's files, uv, and an environment."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from pathlib import PureWindowsPath as WinPath
+
+from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import release_title
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
+    Data,
+    limits,
+    numbers,
+    short_id,
+    trees,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.network import exports, is_set
+
+from . import network, owned, records, scripts, watches
+from .host import GB, Host
+from .questions import tools_key
+
+# For each of the checker's processes, and for the checker as a whole.
+CHECK_SECONDS, ALL_CHECKS_SECONDS = 900, 3600
+# A new build is checked by an administrator. These lead to settings and start-up scripts, which
+# the check must not change, and which in ProgramData a student may have written.
+PROFILE_VARIABLES = ("ProgramData", "USERPROFILE", "HOME", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP")
+# pip and uv run as an administrator, and would obey a pip.ini or uv.toml that a student has put
+# in ProgramData. pip compares this value as text, so it must be in lower case.
+NO_PIP_CONFIG = {"PIP_CONFIG_FILE": "nul"}
+OLD_LAUNCHERS = Path(__file__).with_name("old_launchers.py")
+
+
+def _command(
+    failure: str, *argv: object, downloads: bool = False, any_exit_code: bool = False
+) -> Data:
+    return {
+        "argv": [str(word) for word in argv],
+        "failure": failure,
+        "seconds": limits.DOWNLOAD_SECONDS if downloads else limits.STEP_SECONDS,
+        "any_exit_code": any_exit_code,
+    }
+
+
+def add_build(host: Host, tree: Data, **parts: object) -> None:
+    """`commands` run among the `inputs`, then the `files` are written, then the `check` runs."""
+    layout, folder = host.layout, WinPath(tree["path"])
+    empty: Data = {"name": None, "launcher": None, "inputs": {}, "files": {}}
+    empty |= {"discard": [], "clear_cache": False, "commands": [], "check": None}
+    host.steps.builds.append(
+        {
+            **empty,
+            "tree": tree,
+            "watch": watches.users_of(f"{folder} is in use, so it was not replaced", folder),
+            "scratch": str(layout.scratch),
+            "cache": {"path": str(layout.cache), "entries": owned.UV_CACHE},
+            "variables": exports(host.network, str(layout.authorities)) | NO_PIP_CONFIG,
+            **parts,
+        }
+    )
+
+
+def plan_network(host: Host) -> None:
+    layout, folder = host.layout, host.layout.authorities.parent
+    tree = layout.tree("network", folder, short_id(host.network))
+    if not is_set(host.network):
+        if "network" in host.found["lists"]:
+            host.steps.settings.append("stop giving students the proxy and the CA")
+            host.steps.switch.trees.append(tree)
+    elif fault := host.fault("network", tree["recipe"]):
+        host.will_install("the lab's proxy and CA", fault)
+        files = {}
+        if host.network.get("authority"):
+            files[layout.authorities.name] = network.bundle(host.network)
+        variables = exports(host.network, str(layout.authorities))
+        add_build(
+            host, tree, files={**files, layout.exports.name: records.dump(variables=variables)}
+        )
+
+
+def _tools(host: Host) -> WinPath:
+    return host.layout.root / tools_key(host.rules)
+
+
+def plan_tools(host: Host, env: Data) -> None:
+    key = tools_key(host.rules)
+    if not host.once(key) or not (fault := host.fault(key)):
+        return
+    host.will_install("uv", fault, host.rules["uv_disk_gb"])
+    failure = "uv cannot be installed"
+    pip = [host.layout.scratch / "venv/Scripts/python.exe", "-m", "pip", "install"]
+    pip += ["--disable-pip-version-check", "--no-cache-dir", "--require-hashes"]
+    base = host.layout.python(env) / "python.exe"
+    commands = [_command("Python cannot make an environment", base, "-m", "venv", "venv")]
+    if numbers(env["python"]) < (3, 8):
+        # uv's wheel asks for 3.8 although it is a program, and the oldest pips cannot overlook that.
+        commands.append(_command(failure, *pip, "-r", "pip.txt", downloads=True))
+    pip += ["--ignore-requires-python", "--target", _tools(host)]
+    commands.append(_command(failure, *pip, "-r", "uv.txt", downloads=True))
+    inputs = {"uv.txt": host.rules["uv"], "pip.txt": env["pip"]}
+    add_build(host, host.layout.tree(key, _tools(host)), commands=commands, inputs=inputs)
+
+
+def peak_bytes(env: Data) -> int:
+    """Installed files are hard links into uv's cache. Meanwhile the downloads may lie there too."""
+    return int(env["installed_bytes"] + env["packages_bytes"])
+
+
+def plan_build(host: Host, env: Data, name: str, damaged: list[str], files: dict[str, str]) -> None:
+    layout, keys = host.layout, [f"build-{other}" for other in damaged]
+    fault = next(filter(None, map(host.fault, keys)), trees.ABSENT)
+    title = f"{env['name']} ({release_title(env)})"
+    host.will_install(title, fault, peak_bytes(env) / GB)
+    host.to_build.append(env)
+    edited = any(host.found["lists"].get(key, {}).get("edited") for key in keys)
+
+    in_use = host.text(layout.launcher(env))
+    discard = [
+        {**layout.build_tree(other), "watch": watches.users_of("", layout.build(other))}
+        for other in owned.builds_of(host, env["name"])
+        if other != name and f"\\{other}\\" not in in_use
+    ]
+    add_build(
+        host,
+        layout.build_tree(name),
+        name=env["name"],
+        launcher=str(layout.launcher(env)),
+        discard=discard,
+        # Installed files are hard links into the cache, so it holds the same edit.
+        clear_cache=edited,
+        inputs={OLD_LAUNCHERS.name: OLD_LAUNCHERS.read_text("utf-8")},
+        commands=_commands(host, env, layout.build(name)),
+        files=files,
+        check=_check(host, env, layout.build(name)),
+    )
+
+
+def _commands(host: Host, env: Data, build: WinPath) -> list[Data]:
+    python, base = build / "Scripts/python.exe", host.layout.python(env) / "python.exe"
+    uv = [_tools(host) / "bin/uv.exe", "--quiet", "--color=never", "--system-certs"]
+    uv += ["--no-config", "--no-python-downloads", "--cache-dir", host.layout.cache]
+    failure = f"The packages of {env['name']} cannot be installed"
+    install = [*uv, "pip", "install", "--no-deps", "--require-hashes", "-r", "requirements.txt"]
+    install += ["--require-build-hashes", "-b", "requirements-build.txt"]
+    compile_all = [python, "-I", "-m", "compileall", "-qq", "-j0", build / "Lib/site-packages"]
+    commands = [
+        _command(
+            "The environment cannot be made", *uv, "venv", "--no-project", "--python", base, build
+        ),
+        _command(failure, *install, "--python", python, downloads=True),
+        # Some packages carry files for another Python, which do not compile.
+        _command(
+            f"The packages of {env['name']} cannot be compiled", *compile_all, any_exit_code=True
+        ),
+    ]
+    if numbers(env["python"]) < (3, 8):
+        not_written = f"The commands of {env['name']} cannot be written"
+        commands.append(_command(not_written, python, "-I", OLD_LAUNCHERS.name))
+    if numbers(env["python"]) < (3, 7):
+        # uv cannot build a source-only package from inside a 3.6 environment, so the base Python
+        # builds them into the cache first.
+        commands.insert(
+            0, _command(failure, *install, "--python", base, "--target", "built", downloads=True)
+        )
+    return commands
+
+
+def _check(host: Host, env: Data, build: WinPath) -> Data:
+    """The doctor's checker does on the CPU what a student would, before the build is put in use."""
+    layout = host.layout
+    subject = layout.subject(env) | {"command": [str(build / scripts.RUNNER), "python"]}
+    job = {"new_build": True, "environment": subject | {"kernel": "python3"}}
+    return {
+        "python": str(layout.python(env) / "python.exe"),
+        "folder": str(layout.doctor),
+        "job": json.dumps(job | {"timeout": CHECK_SECONDS}),
+        "seconds": ALL_CHECKS_SECONDS,
+        "variables": {
+            **dict.fromkeys(PROFILE_VARIABLES, str(layout.scratch)),
+            **dict.fromkeys(["JUPYTER_PATH", "PYTHONPATH", "PYTHONHOME"], ""),
+        },
+        "status": "cpu-only",
+        "failure": f"The new build of {env['name']} does not work, so it was not put in use",
+    }

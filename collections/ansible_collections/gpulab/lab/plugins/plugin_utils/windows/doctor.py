@@ -1,0 +1,50 @@
+"""Plans `gpulab doctor` on a Windows host."""
+
+from __future__ import annotations
+
+import json
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.plan import doctor_lab
+from ansible_collections.gpulab.lab.plugins.plugin_utils.sources import checker_files
+
+from .builds import add_build
+from .host import Host
+
+
+def plan_doctor(host: Host, envs: list[Data]) -> None:
+    """Before the environments, since its checker judges each new build."""
+    layout = host.layout
+    lab = doctor_lab([layout.subject(env) for env in envs], host.rules)
+    tree = layout.tree("doctor", layout.doctor, short_id(lab))
+    if fault := host.fault("doctor", tree["recipe"]):
+        host.will_install("gpulab doctor", fault)
+        files = {f"gpulab_check\\{name}": text for name, text in checker_files().items()}
+        files["lab.json"] = json.dumps(lab, indent=1)
+        add_build(host, tree, files=files)
+    else:
+        host.mend("doctor", layout.doctor)
+
+
+def plan_command(host: Host, envs: list[Data]) -> None:
+    layout = host.layout
+    # The base Python, which works where an environment does not.
+    python, start = layout.python(envs[0]) / "python.exe", layout.doctor / "gpulab_check/start.py"
+    host.write(layout.doctor_command, f'@"{python}" -IB "{start}" %*\r\n')
+
+
+def renewal(envs: list[Data], found: Data, rules: Data) -> Data | None:
+    """The build step that replaces a PC's outdated doctor, or None.
+
+    It runs before anything that can fail, even the plan. Otherwise the doctor would go on calling
+    the old environment fine.
+    """
+    host = Host(found, rules)
+    if "doctor" in found["lists"] and host.is_prefix():
+        plan_doctor(host, envs)
+    return next(iter(host.steps.builds), None)
+
+
+def as_installed(step: Data) -> Data:
+    """What the probe would find of the doctor after that step."""
+    return {"recipe": step["tree"]["recipe"], "damaged": 0, "added": [], "bytecode": []}

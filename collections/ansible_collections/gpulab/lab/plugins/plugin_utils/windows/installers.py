@@ -1,0 +1,231 @@
+"""Plans the vendors' installers: the driver, the VC++ redistributable, CUDA, cuDNN and Python."""
+
+from __future__ import annotations
+
+from pathlib import PureWindowsPath as WinPath
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
+    Data,
+    HostError,
+    numbers,
+    short_id,
+    trees,
+)
+from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import package_id
+
+from . import records, watches
+from .host import Host
+from .layout import download_of, patches_of, series
+from .machine import choose_driver
+from .questions import RUNTIME_FILES, cuda_variable
+from .variables import WATCHED
+
+
+def add_installer(
+    host: Host,
+    kind: str,
+    title: str,
+    command: list[str],
+    fault: str = trees.ABSENT,
+    **more: object,
+) -> None:
+    """`more` may give the `tree` to list, the `watch` for programs in its way, the `claim` that
+    marks the result as gpulab's, where to `keep` the installer, and the `package` that it is of."""
+    installer, common = host.rules["installers"][kind], host.rules["exit_codes"]
+    host.will_install(title, fault, installer["disk_gb"])
+    host.expects_reboot |= installer["reboots"]
+    # Each success rewrites it, which tells a run that has waited for another.
+    receipt = host.layout.state / f"ran-{kind}-{short_id(title)}.json"
+    host.steps.installers.append(
+        {
+            "title": title,
+            "command": command,
+            "exit_codes": {
+                end: codes + installer["exit_codes"].get(end, []) for end, codes in common.items()
+            },
+            "minutes": installer["minutes"],
+            "logs": str(host.layout.logs(kind)),
+            "variables": WATCHED,
+            "reboot_record": str(host.layout.reboot_record),
+            "path_record": str(host.layout.path_record),
+            "receipt": {"path": str(receipt), "seen": host.found["records"].get(receipt.name, "")},
+            **dict.fromkeys(["tree", "watch", "claim", "keep"]),
+            **more,
+        }
+    )
+
+
+def claim_of(host: Host, title: str, **what: str) -> Data:
+    """After a failed install, the claim stays only if the installer has made its `folder`."""
+    path = host.layout.state / f"own-{short_id(what)}.json"
+    content = records.dump(title=title, **what)
+    return {"path": str(path), "content": content, "folder": what.get("folder")}
+
+
+def _while_unused(title: str, folder: WinPath) -> Data:
+    return watches.users_of(f"{title} was not installed, since {folder} is in use", folder)
+
+
+def _add_unpack(host: Host, title: str, source: str, tree: Data, package: str) -> None:
+    step = {"title": title, "source": source, "tree": tree, "package": package}
+    step["scratch"] = str(host.layout.scratch)
+    host.steps.unpacks.append({**step, "watch": _while_unused(title, WinPath(tree["path"]))})
+
+
+def arguments_of(
+    host: Host, kind: str, dest: WinPath | None = None, file: Data | None = None
+) -> list[str]:
+    """A downloaded `file` has its own flags. The rules have those of Windows' own programs."""
+    flags = file.get("flags", []) if file else host.rules["installers"][kind]["arguments"]
+    return [flag.format(logs=host.layout.logs(kind), dest=dest) for flag in flags]
+
+
+def plan_driver(host: Host, envs: list[Data]) -> None:
+    try:
+        driver = choose_driver(host.machine, envs, host.rules)
+    except HostError as error:
+        if any(env["gpu"] == "required" for env in envs):
+            raise
+        host.steps.warnings.append(f"No driver is installed. {error}")
+        return
+    # A driver that waits for its reboot does not show yet.
+    if driver and not (host.machine.reboot_pending and host.found["has_nvcuda"]):
+        command = [host.fetch(driver), *arguments_of(host, "driver", file=driver)]
+        # Without a driver, nothing can be computing.
+        jobs = watches.gpu_jobs(host.layout, host.rules) if host.found["has_nvcuda"] else None
+        add_installer(
+            host, "driver", f"driver {driver['version']}", command, watch=jobs, package="driver"
+        )
+
+
+def plan_runtime(host: Host, env: Data) -> None:
+    runtime = download_of(env, "vc-redist")
+    installed = numbers(host.found["runtime"] or "0")
+    whole = all(host.has(host.layout.system_root / "System32" / name) for name in RUNTIME_FILES)
+    if host.once("vc-redist") and (installed[:3] < numbers(runtime["version"])[:3] or not whole):
+        command = [host.fetch(runtime), *arguments_of(host, "vc-redist", file=runtime)]
+        title = f"the VC++ redistributable {runtime['version']}"
+        add_installer(host, "vc-redist", title, command, package=package_id(runtime))
+
+
+def plan_cuda(host: Host, env: Data) -> None:
+    layout, cuda = host.layout, download_of(env, "cuda")
+    folder = layout.cuda(env)
+    if host.once(str(folder)):
+        # NVIDIA's own folder, which may be the administrator's: whole, it is kept as it is.
+        files = layout.cuda_files(env)
+        missing = [file for file in files if not host.has(file)]
+        if missing:
+            fault = trees.ABSENT if missing == files else f"{missing[0].name} is missing"
+            command = [host.fetch(cuda), *arguments_of(host, "cuda", file=cuda)]
+            title = f"CUDA {cuda['version']}"
+            claim = None if host.has(folder) else claim_of(host, title, folder=str(folder))
+            watch = _while_unused(title, folder)
+            add_installer(
+                host,
+                "cuda",
+                title,
+                command,
+                fault,
+                claim=claim,
+                watch=watch,
+                package=package_id(cuda),
+            )
+        _plan_patches(host, env, reinstalled=bool(missing))
+        host.variables.set(cuda_variable(env), str(folder))
+
+
+def plan_cudnn(host: Host, env: Data) -> None:
+    layout = host.layout
+    cudnn, key = download_of(env, "cudnn"), f"cudnn-{layout.cudnn(env).name}"
+    if not host.once(key):
+        return
+    if damage := host.fault(key):
+        title, dlls = f"cuDNN {cudnn['version']}", [f"bin\\{n}" for n in env["libraries"]["cudnn"]]
+        host.will_install(title, damage, host.rules["cudnn_disk_gb"])
+        tree = layout.tree(key, layout.cudnn(env), holds=dlls)
+        _add_unpack(host, title, host.fetch(cudnn, ".zip"), tree, package_id(cudnn))
+    else:
+        host.mend(key, layout.cudnn(env))
+
+
+def _plan_patches(host: Host, env: Data, reinstalled: bool) -> None:
+    """They count as applied while CUDA's `bin` is as the last of them left it."""
+    folder, patches = host.layout.cuda(env), patches_of(env)
+    key, recipe = f"patches-{folder.name}", short_id([patch["sha256"] for patch in patches])
+    if reinstalled or host.fault(key, recipe):
+        for patch in patches:
+            tree = host.layout.tree(key, folder / "bin", recipe) if patch is patches[-1] else None
+            command = [host.fetch(patch), *arguments_of(host, "cuda-patch", file=patch)]
+            watch = _while_unused(patch["name"], folder)
+            add_installer(
+                host,
+                "cuda-patch",
+                patch["name"],
+                command,
+                tree=tree,
+                watch=watch,
+                package=package_id(patch),
+            )
+
+
+def plan_python(host: Host, env: Data) -> None:
+    folder, version = host.layout.python(env), env["python"]
+    key, title = f"python-{series(version)}", f"Python {version}"
+    if not host.once(key):
+        return
+    if not (fault := host.fault(key, version)):
+        host.mend(key, folder)
+        return
+    tree = host.layout.tree(key, folder, version, ["python.exe"])
+    file = download_of(env, "python")
+    registered = host.found["pythons"][series(version)]
+    if registered and WinPath(registered["path"]) != folder:
+        _check_can_be_copied(host, registered)
+        if registered["version"] != version:
+            host.steps.warnings.append(
+                f"This PC's own Python {registered['version']} stands in for {title}."
+            )
+        disk_gb = host.rules["installers"]["python"]["disk_gb"]
+        host.will_install(f"a copy of Python {registered['version']}", fault, disk_gb)
+        _add_unpack(host, title, registered["path"], tree, package_id(file))
+        return
+    if personal := host.found["personal_pythons"].get(series(version)):
+        raise HostError(
+            f"The account that Ansible connects as has its own Python {series(version)}, in "
+            f"{personal}. Python's installer would change that one and install no other. Uninstall "
+            "it, connect as another administrator, or choose another `python` in lab.yml. "
+            "Nothing was changed."
+        )
+    repair = registered and registered["version"] == version
+    arguments = (
+        host.rules["python_repair_arguments"]
+        if repair
+        else arguments_of(host, "python", folder, file)
+    )
+    command = [host.fetch(file), *arguments]
+    watch, keep = _while_unused(title, folder), str(host.layout.python_setup(version))
+    add_installer(
+        host,
+        "python",
+        title,
+        command,
+        fault,
+        tree=tree,
+        watch=watch,
+        keep=keep,
+        package=package_id(file),
+    )
+
+
+def _check_can_be_copied(host: Host, theirs: Data) -> None:
+    """The installer would upgrade or move someone else's Python of this series, so that is copied."""
+    # Elsewhere a student may have changed it, and the playbook runs it as an administrator.
+    if not theirs["exists"] or not WinPath(theirs["path"]).is_relative_to(
+        host.layout.program_files
+    ):
+        raise HostError(
+            f"Python {theirs['version']} is registered at {theirs['path']}, which is damaged or lies "
+            "outside Program Files, and its installer allows no second one. Uninstall it, or "
+            "choose another `python` in lab.yml. Nothing was changed."
+        )

@@ -1,0 +1,62 @@
+"""What the probe is asked, so that one call answers all that the plan needs."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, short_id
+
+from . import program_data, scripts
+from .layout import DOWNLOADS, Layout, build_prefix, download_of, patches_of, series
+from .variables import WATCHED
+
+RUNTIME_FILES = ("msvcp140.dll", "msvcp140_1.dll", "vcruntime140.dll")
+
+
+def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Data:
+    """The probe's arguments."""
+    layout = Layout()
+    cuda_envs = [env for env in envs if env["libraries"]]
+    paths = [layout.system_root / "System32" / name for name in RUNTIME_FILES]
+    paths += [file for env in cuda_envs for file in (layout.cuda(env), *layout.cuda_files(env))]
+    texts = [
+        layout.marker,
+        layout.doctor_command,
+        *(file(env) for env in envs for file in (layout.launcher, layout.kernel)),
+    ]
+    lists = [f"python-{series(env['python'])}" for env in envs]
+    lists += [tools_key(rules), "doctor", "network"]
+    lists += [
+        f"build-{build_prefix(env, False)}*"
+        for env in envs
+        if env["gpu"] != "required" or not env["libraries"]
+    ]
+    for env in cuda_envs:
+        lists += [f"build-{build_prefix(env, True)}*", f"cudnn-{layout.cudnn(env).name}"]
+        if patches_of(env):
+            lists.append(f"patches-{layout.cuda(env).name}")
+    return {
+        "root": str(layout.root),
+        "lists": sorted(set(lists)),
+        "paths": sorted(map(str, set(paths))),
+        "shortcuts": str(layout.start_menu),
+        "guarded": list(map(str, program_data.folders(layout))),
+        "texts": list(map(str, texts)),
+        "scripts": scripts.NAMES,
+        "bytecode_check": Path(__file__).with_name("bytecode.py").read_text("utf-8"),
+        "downloads": [] if keep_downloads else [str(layout.root / DOWNLOADS)],
+        "variables": WATCHED,
+        "libraries": sorted({names[0] for env in cuda_envs for names in env["libraries"].values()}),
+        "pythons": sorted({series(env["python"]) for env in envs}),
+        "products": sorted(
+            {env["visual_studio"]["product"] for env in envs if "visual_studio" in env}
+        ),
+    }
+
+
+def tools_key(rules: Data) -> str:
+    return f"tools-{short_id(rules['uv'])}"
+
+
+def cuda_variable(env: Data) -> str:
+    return "CUDA_PATH_V" + series(download_of(env, "cuda")["version"]).replace(".", "_")

@@ -1,0 +1,24 @@
+"""The JSON files in which a Windows host remembers what gpulab did."""
+
+from __future__ import annotations
+
+import json
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+
+FORMAT = 1
+
+
+def read(text: str | None, name: object) -> Data:
+    """Empty where there is no such file."""
+    try:
+        record = dict(json.loads(text or "{}"))
+    except (TypeError, ValueError):
+        raise HostError(f"{name} of gpulab is damaged. Restore it or delete it.") from None
+    if record.get("version", FORMAT) > FORMAT:
+        raise HostError(f"{name} belongs to a newer gpulab. Upgrade gpulab and generate.")
+    return record
+
+
+def dump(**content: object) -> str:
+    return json.dumps({"version": FORMAT, **content})

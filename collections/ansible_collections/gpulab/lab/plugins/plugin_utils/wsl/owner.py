@@ -1,0 +1,67 @@
+"""Runs gpulab_win_wsl on Windows as the account that owns the distribution."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import become_loader
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+
+PASSWORD = "gpulab_wsl_password"
+
+
+def reason(result: Data) -> str:
+    """Why a module failed. One that died before it answered left only its exit code and output."""
+    if "module_stdout" not in result:
+        return str(result.get("msg", "The module failed."))
+    output = (result.get("module_stderr") or result["module_stdout"]).strip()
+    return (
+        f"PowerShell ended with exit code {result.get('rc')} before it answered. "
+        f"It printed: {output[:2000] or 'nothing'}"
+    )
+
+
+def checked(probe: Data) -> Data:
+    if probe.get("failed"):
+        raise HostError(reason(probe), probe.get("gpulab_status", "broken"))
+    return probe
+
+
+class OwnerAction(ActionBase):  # type: ignore[misc]
+    def as_owner(self, owner: Data, task_vars: Any, **arguments: object) -> Data:
+        """With the password among the variables it logs on as the owner; else it is the owner."""
+        connection, before = self._connection, self._connection.become
+        runas = None
+        if password := self._templar.template(task_vars.get(PASSWORD)):
+            user = owner["account"] or connection.get_option("remote_user")
+            runas = become_loader.get("ansible.builtin.runas")
+            runas.set_options(direct={"become_user": user, "become_pass": str(password)})
+        # Never the inventory's own become: WSL refuses SYSTEM, and another account has other distributions.
+        connection.set_become_plugin(runas)
+        try:
+            arguments.update(distribution=owner["distribution"], memory=owner["memory"])
+            result: Data = self._execute_module(
+                "gpulab.lab.gpulab_win_wsl", arguments, task_vars=task_vars
+            )
+        finally:
+            connection.set_become_plugin(before)
+        return result
+
+    def way_inside(self, owner: Data, rules: Data) -> Data:
+        """The option of the connection gpulab_wsl, for the tasks that run in the distribution."""
+        if "ansible_connection" in self._task.get_variable_manager().extra_vars:
+            raise HostError(
+                "`ansible_connection` is set with -e. That would send the tasks for WSL to Windows "
+                "too. Set it in the inventory instead. Nothing was changed."
+            )
+        return {
+            **owner,
+            "connection": self._connection.ansible_name,
+            "rules": {"wsl": rules["wsl"]},
+        }
+
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+        result: Data = super().run(tmp, task_vars)
+        return result

@@ -1,0 +1,21 @@
+---
+- name: Make the download folder
+  ansible.builtin.file:
+    path: "{{ download_files[0].dest | dirname }}"
+    state: directory
+    mode: "0755"
+  when: download_files | selectattr('local', 'defined') | length > 0
+
+- name: Send the files that the controller holds
+  ansible.builtin.copy:
+    src: "{{ [download_lab_folder, item.local] | path_join }}"
+    dest: "{{ item.dest }}"
+    mode: "0644"
+  loop: "{{ download_files | selectattr('local', 'defined') }}"
+  loop_control:
+    label: "{{ item.file }}"
+
+- name: Download the others, and check them all
+  gpulab.lab.gpulab_download:
+    files: "{{ download_files }}"
+    network: "{{ download_network }}"

@@ -1,0 +1,14 @@
+---
+- name: Look under each prefix
+  gpulab.lab.gpulab_remove:
+    prefix: "{{ item }}"
+    name: "{{ linux_remove_name }}"
+    lab_folder: "{{ linux_remove_prefix_start }}"
+  loop: "{{ linux_remove_prefixes | unique }}"
+  register: __linux_remove_listed
+
+- name: Sum it up
+  ansible.builtin.set_fact:
+    linux_remove_found:
+      remove: "{{ __linux_remove_listed.results | map(attribute='remove') | flatten }}"
+      keep: "{{ __linux_remove_listed.results | map(attribute='keep') | flatten }}"

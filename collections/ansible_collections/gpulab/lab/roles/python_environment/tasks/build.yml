@@ -1,0 +1,22 @@
+---
+- name: Build, without holding up the other environments where this fails
+  block:
+    - name: Install and check TensorFlow, JupyterLab and the other locked packages
+      gpulab.lab.gpulab_environment:
+        recipe: "{{ item }}"
+        requirements:
+          packages: "{{ lookup('ansible.builtin.file', __python_environment_lock ~ '/requirements.txt') }}"
+          gpu: "{{ lookup('ansible.builtin.file', __python_environment_lock ~ '/requirements-gpu.txt') }}"
+          build: "{{ lookup('ansible.builtin.file', __python_environment_lock ~ '/requirements-build.txt') }}"
+        tools: "{{ python_environment_tools }}"
+        network: "{{ python_environment_network }}"
+      vars:
+        gpulab_fails_later: true
+        __python_environment_lock: "{{ python_environment_locks }}/{{ item.name }}"
+      loop: "{{ python_environment_recipes }}"
+      loop_control:
+        label: "{{ item.name }}"
+  rescue:
+    - name: Note the failure, which stops the host after the other environments
+      ansible.builtin.set_fact:
+        __python_environment_has_failed: true

@@ -1,0 +1,4 @@
+---
+windows_environment_network: {}
+windows_environment_unpacks: "{{ windows_environment_plan.unpacks }}"
+windows_environment_builds: "{{ windows_environment_plan.builds | selectattr('name') }}"

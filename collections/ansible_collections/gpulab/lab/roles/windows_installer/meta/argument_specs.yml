@@ -1,0 +1,41 @@
+---
+argument_specs:
+  main:
+    short_description: Have a Windows host download vendors' files, check them, and run their installers
+    options:
+      windows_installer_plan:
+        description: A plan from gpulab_win_plan or gpulab_wsl_plan. Its prepare, downloads, long_paths and installers are used.
+        type: dict
+        required: true
+      windows_installer_steps:
+        description: The installers of the plan to run now.
+        type: list
+        default: "{{ windows_installer_plan.installers }}"
+      windows_installer_network:
+        description: The proxy's user and password.
+        type: dict
+        default: {}
+      windows_installer_busy_retries:
+        description: How often to try again while another installation is running.
+        type: int
+        default: 20
+      windows_installer_busy_delay:
+        description: Seconds between those tries.
+        type: int
+        default: 30
+      windows_installer_minutes:
+        description: After this time an installer is stopped. With 0, each has its own limit from the catalog.
+        type: float
+        default: 0
+  reboot:
+    short_description: Reboot a Windows host that needs it, unless that would do harm or no good
+    options:
+      windows_installer_plan:
+        description: A plan whose reboot is set.
+        type: dict
+        required: true
+      windows_installer_reboot:
+        description: With `when-idle`, only while nobody is logged on and no GPU job runs.
+        type: str
+        choices: [never, when-idle, always]
+        required: true

@@ -1,0 +1,21 @@
+---
+- name: Make gpulab's folder, for administrators to write and all users to read, and mend PATH
+  gpulab.lab.gpulab_win_switch:
+    step: "{{ windows_installer_plan.prepare }}"
+  when: windows_installer_plan.prepare is not none
+
+# All of them first, so that a wrong or missing file stops the host with nothing installed.
+- name: Download
+  gpulab.lab.gpulab_win_download:
+    steps: "{{ windows_installer_plan.downloads }}"
+    proxy_user: "{{ windows_installer_network.user | default(omit, true) }}"
+    proxy_password: "{{ windows_installer_network.password | default(omit, true) }}"
+  when: windows_installer_plan.downloads | length > 0
+
+- name: Allow long paths
+  ansible.windows.win_regedit:
+    path: HKLM:\SYSTEM\CurrentControlSet\Control\FileSystem
+    name: LongPathsEnabled
+    data: 1
+    type: dword
+  when: windows_installer_plan.long_paths

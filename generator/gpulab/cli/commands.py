@@ -1,0 +1,264 @@
+"""The command line. Exit status: 0 fine, 1 a failed check or drift, 2 bad or impossible input."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from gpulab.cli.terminal import examples, say, show_outcome, show_stack
+from gpulab.errors import GpulabError
+from gpulab.hosts.commands import AskVault, VaultFile
+from gpulab.hosts.commands import app as hosts_app
+from gpulab.labfile import spec, yamlfile
+from gpulab.lock.format import read_locks
+from gpulab.render import project, scaffold
+from gpulab.resolve.environment import resolve as resolve_stack
+from gpulab.resolve.whole_lab import resolve_lab
+
+app = typer.Typer(
+    help="Render Ansible projects that put GPU TensorFlow on a lab's PCs.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    epilog=examples("init ~/lab --accept-licenses", "generate ~/lab", "COMMAND --help"),
+)
+app.add_typer(hosts_app, name="hosts")
+
+Folder = Annotated[Path, typer.Argument(metavar="[DIR]", help="The lab's folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+Output = Annotated[str | None, typer.Option(metavar="FILE", help="Write this format; - prints it.")]
+GuideTarget = Annotated[str | None, typer.Option(help="Overrules the guide's target.")]
+GuideVersion = Annotated[str | None, typer.Option(help="Overrules the guide's version.")]
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gpulab {version('gpulab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Options that stand before the command."""
+
+
+@app.command(
+    epilog=examples(
+        "init ~/lab --accept-licenses",
+        "init ~/lab --from-guide guide.html --hosts pcs.xlsx --accept-licenses",
+    )
+)
+def init(
+    folder: Folder = Path(),
+    from_guide: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the stack from an installation guide.")
+    ] = None,
+    hosts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the PCs from a spreadsheet.")
+    ] = None,
+    target: GuideTarget = None,
+    tensorflow: GuideVersion = None,
+    accept_licenses: Annotated[
+        bool, typer.Option("--accept-licenses", help="Accept NVIDIA's and Microsoft's licences.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start a lab: a commented lab.yml and an inventory."""
+    values = None
+    if from_guide:
+        from gpulab.guide import read, show
+
+        values = show.lab_values(read(from_guide, target, tensorflow))
+    elif target or tensorflow:
+        raise GpulabError("--target and --tensorflow need --from-guide", "Or set them in lab.yml.")
+    inventory, notes = None, list[str]()
+    if hosts:
+        from gpulab.hosts.importing import new_inventory
+
+        inventory, notes = new_inventory(hosts)
+    made = scaffold.init(folder, accept_licenses, values, inventory)
+    show_outcome(project.Outcome(dict.fromkeys(made, "create"), notes), as_json)
+    if values:
+        say(values["summary"])
+    say("Next: edit lab.yml and inventories/lab/hosts.yml, then run `gpulab generate`.")
+
+
+@app.command(epilog=examples("guide install.md", "guide saved-page.html --json"))
+def guide(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Text, Markdown or saved HTML.")],
+    target: GuideTarget = None,
+    tensorflow: GuideVersion = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say which stack an installation guide describes, and what in it is wrong today. Offline."""
+    from gpulab.guide import read, show
+
+    reading = read(file, target, tensorflow)
+    if as_json:
+        print(json.dumps(reading.as_json(), indent=2))
+        return
+    print(show.findings(reading))
+    show_stack(reading.choice.stack.target, reading.choice.stack)
+    print(show.corrections(reading))
+
+
+@app.command(
+    epilog=examples("resolve", 'resolve --target debian --tensorflow 2.17 --gpu "GTX 970"')
+)
+def resolve(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A lab's folder.")] = None,
+    target: Annotated[str | None, typer.Option(help="windows-native-tf210, wsl2, debian")] = None,
+    tensorflow: Annotated[str | None, typer.Option(help="Such as 2.15 or 2.15.1.")] = None,
+    python: Annotated[str | None, typer.Option(help="Such as 3.10.")] = None,
+    gpu: Annotated[list[str] | None, typer.Option(help='Such as "RTX 3060" or 8.6.')] = None,
+    cuda: Annotated[str | None, typer.Option(help="runfile, pip, installer or none.")] = None,
+    tensorrt: Annotated[bool | None, typer.Option(help="Default: on where it fits.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the stacks of a lab, or the one for --target, and why. Offline."""
+    options = {
+        "tensorflow": tensorflow,
+        "python": python,
+        "cards": gpu,
+        "cuda": cuda,
+        "tensorrt": tensorrt,
+    }
+    describes_stack = target or any(value is not None for value in options.values())
+    if describes_stack and (folder or not target):
+        raise GpulabError(
+            "these options describe one stack, so they need --target and no DIR",
+            "Try: gpulab resolve --target debian --tensorflow 2.15",
+        )
+    if target:
+        env = yamlfile.Document(None, {"target": target, "hosts": "all", **options}).validate(
+            spec.Environment
+        )
+        stacks = {target: resolve_stack(env)}
+        value: Any = stacks[target].as_json()
+    else:
+        lab = spec.load(folder or Path())
+        stacks = resolve_lab(lab, read_locks(lab))
+        value = {"environments": {name: stack.as_json() for name, stack in stacks.items()}}
+    if as_json:
+        print(json.dumps(value, indent=2))
+        return
+    for name, stack in stacks.items():
+        show_stack(name, stack)
+
+
+@app.command(epilog=examples("lock", "lock --upgrade"))
+def lock(
+    folder: Folder = Path(),
+    upgrade: Annotated[bool, typer.Option("--upgrade", help="Take the newest that fit.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Pin every package with its hash, in locks/."""
+    show_outcome(project.lock(spec.load(folder), upgrade, say), as_json)
+
+
+@app.command(epilog=examples("generate", "generate ~/lab --check"))
+def generate(
+    folder: Folder = Path(),
+    check: Annotated[bool, typer.Option("--check", help="Only report drift. Offline.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite hand-edited files.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Render the Ansible project, locking what is not yet locked."""
+    outcome = project.generate(spec.load(folder), check, force, say)
+    show_outcome(outcome, as_json)
+    if not check:
+        say("Next: ansible-playbook site.yml -i lab")
+    elif outcome.drift:
+        say("The project differs from lab.yml. Run `gpulab generate`.")
+        raise typer.Exit(1)
+
+
+@app.command(epilog=examples("fetch --to /media/disk/gpulab"))
+def fetch(
+    folder: Folder = Path(),
+    to: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Default: DIR/mirror.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=32, help="How many files at once.")] = 4,
+    as_json: AsJson = False,
+) -> None:
+    """Download everything that the locks name into one folder, for a mirror or an air gap."""
+    from gpulab.mirror.fetch import fetch as fetch_all
+
+    lab = spec.load(folder)
+    done = fetch_all(lab, to or lab.folder / "mirror", jobs)
+    if as_json:
+        print(json.dumps(vars(done), indent=2))
+    else:
+        print(f"{done.fetched} files fetched and {done.present} already there, in {done.folder}")
+        for label, problems in {"by hand": done.by_hand, "failed": done.failed}.items():
+            for text in problems.values():
+                say(f"{label}: {text}")
+    raise typer.Exit(1 if done.by_hand or done.failed else 0)
+
+
+@app.command(epilog=examples("doctor", "doctor --log train.log"))
+def doctor(
+    log: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Read a log instead; - for one that you paste."),
+    ] = None,
+    python: Annotated[str | None, typer.Option(metavar="EXE", help="The Python to check.")] = None,
+    benchmark: Annotated[
+        Literal["none", "default", "full"], typer.Option(help="Time it too.")
+    ] = "none",
+    as_json: AsJson = False,
+) -> None:
+    """Say why this machine cannot compute on its GPU, or what a log means."""
+    from gpulab.cli.doctor import examine
+
+    raise typer.Exit(examine(log, python, benchmark, as_json))
+
+
+@app.command(epilog=examples("report", "report --html lab.html"))
+def report(
+    folder: Folder = Path(),
+    as_json: AsJson = False,
+    csv: Output = None,
+    junit: Output = None,
+    html: Output = None,
+    max_age: Annotated[
+        float, typer.Option(metavar="DAYS", min=0, help="An older result counts as unchecked.")
+    ] = 7,
+    inventory: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--inventory",
+            "-i",
+            metavar="PATH",
+            help="Default: DIR/lab, and any other that the reports were made with.",
+        ),
+    ] = None,
+    vault_password_file: VaultFile = None,
+    ask_vault_pass: AskVault = False,
+) -> None:
+    """Show every host's state against today's lab.yml and inventory.
+
+    It exits with 1 unless all are ready or cpu-only.
+    """
+    from gpulab.hosts.asking import Vault
+    from gpulab.report import show
+    from gpulab.report.today import InventoryOptions
+
+    named = {"csv": csv, "junit": junit, "html": html}
+    files = {kind: file for kind, file in named.items() if file}
+    options = InventoryOptions(tuple(inventory or ()), Vault(vault_password_file, ask_vault_pass))
+    raise typer.Exit(show(folder, max_age, as_json, files, options))
+
+
+def main() -> None:
+    try:
+        app(prog_name="gpulab")
+    except GpulabError as error:
+        say(f"error: {error}")
+        sys.exit(2)

@@ -1,0 +1,1 @@
+from gpulab.frameworks.tensorflow.compatibility import *

@@ -1,0 +1,1 @@
+from gpulab.mirror.fetch import *

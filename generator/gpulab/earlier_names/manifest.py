@@ -1,0 +1,1 @@
+from gpulab.mirror.file_list import *

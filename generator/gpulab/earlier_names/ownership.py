@@ -1,0 +1,1 @@
+from gpulab.render.ownership import *

@@ -1,0 +1,1 @@
+from gpulab.render.collection import *

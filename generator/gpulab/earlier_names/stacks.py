@@ -1,0 +1,1 @@
+from gpulab.resolve.whole_lab import *

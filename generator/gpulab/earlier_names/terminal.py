@@ -1,0 +1,1 @@
+from gpulab.cli.terminal import *

@@ -1,0 +1,1 @@
+from gpulab.labfile.yamlfile import *

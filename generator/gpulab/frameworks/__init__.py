@@ -1,0 +1,1 @@
+"""One package for each framework: its releases, and what they need."""

@@ -1,0 +1,1 @@
+"""All that the generator knows of TensorFlow, beside catalog/tensorflow.yml."""

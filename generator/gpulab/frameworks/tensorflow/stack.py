@@ -1,0 +1,176 @@
+"""Chooses a TensorFlow release, and the CUDA, cuDNN and TensorRT that it needs."""
+
+from gpulab.catalog import Release, Target, catalog
+from gpulab.errors import SettingError, suggest
+from gpulab.frameworks.tensorflow import compatibility
+from gpulab.labfile.spec import Environment
+from gpulab.resolve import downloads
+from gpulab.resolve.cards import Card, find_card
+from gpulab.resolve.downloads import CUDA_PATCHES, Download
+from gpulab.resolve.stack import Stack
+from gpulab.versions import major, numbers, within
+
+
+def new_stack(env: Environment, target: Target) -> Stack:
+    """The release and its Python, without NVIDIA's libraries."""
+    wish = _wish(env, target)
+    directml = catalog().windows.directml if env.accelerator == "directml" else None
+    default = directml.tensorflow if directml else target.tensorflow
+    if directml and not within(default, env.tensorflow or default):
+        cause = f"the DirectML plugin works with TensorFlow {default} only"
+        raise SettingError("tensorflow", cause, "Remove this setting.")
+    version = compatibility.choose_version(default if directml else env.tensorflow or default, wish)
+    release = compatibility.release_of(version)
+    fitting = compatibility.pythons(version, wish)
+    stack = Stack(
+        target=env.target,
+        tensorflow=version,
+        python=env.python or compatibility.default_python(version, wish),
+        cuda_source=wish.cuda_source,
+        requirement=_requirement(release, version, wish.cuda_source, target),
+        pins=list(release.pins),
+        licenses=list(target.licenses),
+    )
+    stack.reasons["tensorflow"] = (
+        f"the newest fitting release of {env.tensorflow}" if env.tensorflow else "the default"
+    )
+    stack.reasons["python"] = f"this TensorFlow runs on {fitting[0]} to {fitting[-1]}"
+    if directml:
+        stack.requirement, stack.plugin = f"{release.packages['cpu']}=={version}", directml.plugin
+        stack.warnings.append(directml.caveat)
+    return stack
+
+
+def add_libraries(stack: Stack, env: Environment, target: Target, cards: list[Card]) -> None:
+    release = compatibility.release_of(stack.tensorflow)
+    if stack.cuda_source == "pip":
+        _add_wheels(stack, release)
+    else:
+        _add_toolkit(stack, release, env, target)
+    _add_tensorrt(stack, release, env, target)
+    for card in cards:
+        stack.warnings += compatibility.doubts(stack.tensorflow, card)
+    _warn_of_ptxas(stack, cards)
+
+
+def _wish(env: Environment, target: Target) -> compatibility.Wish:
+    source = env.cuda or target.cuda[0]
+    if env.accelerator == "directml":
+        if env.cuda or env.cards:
+            cause = "`accelerator: directml` uses neither CUDA nor NVIDIA's list of cards"
+            raise SettingError("cuda" if env.cuda else "cards", cause, "Remove this setting.")
+        source = "none"
+    if source not in target.cuda:
+        cause = f"`cuda: {source}` is not available on {env.target}"
+        raise SettingError("cuda", cause, suggest(source, target.cuda))
+    if env.tensorrt and target.runs_on == "windows":
+        cause = "TensorFlow's Windows wheels cannot use TensorRT"
+        raise SettingError("tensorrt", cause, "Set `tensorrt: false`, or use `target: debian`.")
+    if env.tensorrt and source == "none":
+        cause = "TensorRT needs CUDA, and this environment has `cuda: none`"
+        raise SettingError("tensorrt", cause, "Remove one of the two settings.")
+    cards = [find_card(text) for text in env.cards]
+    return compatibility.Wish(env.target, source, env.python, env.tensorrt, cards)
+
+
+def _requirement(release: Release, version: str, cuda_source: str, target: Target) -> str:
+    if cuda_source == "pip":
+        return f"tensorflow[and-cuda]=={version}"
+    if cuda_source != "none":
+        return f"{release.packages['gpu']}=={version}"
+    # tensorflow-cpu lacks a Windows wheel for some patch releases; the plain package has them all.
+    return f"{release.packages['cpu'] if target.runs_on == 'linux' else 'tensorflow'}=={version}"
+
+
+def _add_wheels(stack: Stack, release: Release) -> None:
+    assert release.pip, "choose_version refuses a release without the extra"
+    stack.cuda, stack.cudnn = release.cuda, release.pip.cudnn or release.cudnn
+    stack.pins += release.pip.pins
+    stack.reasons["cuda"] = stack.reasons["cudnn"] = "NVIDIA's wheels; the lock has their versions"
+    if fault := release.pip.repaired.get(stack.tensorflow):
+        stack.warnings.append(f"gpulab repairs TensorFlow {stack.tensorflow}: as shipped, {fault}")
+
+
+def _add_toolkit(stack: Stack, release: Release, env: Environment, target: Target) -> None:
+    toolkits = downloads.known("cuda", target.runs_on)
+    default = catalog().cuda.toolkit(release.cuda).version
+    cuda = downloads.choose("cuda", default, toolkits, env.artifacts)
+    # Before CUDA 11, every minor version has library names of its own.
+    _check_fit(cuda, release.cuda, exact=numbers(release.cuda) < (11,))
+
+    kind = "cudnn-deb" if env.cudnn == "deb" else "cudnn"
+    builds = downloads.known(kind, target.runs_on, cuda.version)
+    fitting = (build.version for build in builds if _fits(build.version, release.cudnn))
+    cudnn = downloads.choose("cudnn", next(fitting, release.cudnn), builds, env.artifacts)
+    _check_fit(cudnn, release.cudnn)
+
+    stack.cuda, stack.cudnn = cuda.version, cudnn.version
+    stack.downloads += [cuda, cudnn]
+    if target.runs_on == "windows":
+        patches = (name for name in CUDA_PATCHES if name in env.artifacts)
+        stack.downloads += [downloads.choose(n, cuda.version, [], env.artifacts) for n in patches]
+    stack.reasons["cuda"] = f"this TensorFlow was built with {release.cuda}"
+    stack.reasons["cudnn"] = f"it needs {release.cudnn} or a later {major(release.cudnn)}.x"
+
+
+def _add_tensorrt(stack: Stack, release: Release, env: Environment, target: Target) -> None:
+    if stack.cuda_source == "pip" and release.pip and release.pip.tensorrt:
+        stack.tensorrt = release.pip.tensorrt
+        stack.reasons["tensorrt"] = "a wheel that the and-cuda extra requires"
+        return
+    if env.tensorrt is False or target.runs_on == "windows" or not release.tensorrt:
+        return
+    builds = downloads.known("tensorrt", "linux", stack.cuda or "")
+    tensorrt = downloads.choose("tensorrt", release.tensorrt, builds, env.artifacts)
+    asked = env.tensorrt or "tensorrt" in env.artifacts
+    if not asked and (tensorrt.gap or not release.tensorrt_confirmed):
+        return
+    _check_fit(tensorrt, release.tensorrt)
+    if lacks := next((b.lacks for b in builds if b.sha256 == tensorrt.sha256), None):
+        cause = f"{tensorrt.title} needs {lacks}, which CUDA {stack.cuda} does not have"
+        if env.tensorrt:
+            fix = (
+                "Set `tensorrt: false`, or use TensorFlow 2.12 to 2.17. Or add that library to the "
+                "tar's lib folder, and give your own tar under `artifacts: tensorrt:`."
+            )
+            raise SettingError("tensorrt", cause, fix)
+        stack.reasons["tensorrt"] = f"left out: {cause}"
+        if asked:
+            stack.warnings.append(f"{cause}, so it is left out")
+        return
+    if not release.tensorrt_confirmed:
+        stack.warnings.append(f"which TensorRT TensorFlow {release.series} opens is unconfirmed")
+    stack.tensorrt = tensorrt.version
+    stack.downloads.append(tensorrt)
+    stack.reasons["tensorrt"] = f"it opens {release.tensorrt}; `tensorrt: false` leaves it out"
+
+
+def _fits(version: str, built_with: str) -> bool:
+    return major(version) == major(built_with) and numbers(version) >= numbers(built_with)
+
+
+def _check_fit(download: Download, built_with: str, exact: bool = False) -> None:
+    if not (within(download.version, built_with) if exact else _fits(download.version, built_with)):
+        later = "" if exact else f" or a later {major(built_with)}.x"
+        raise SettingError(
+            f"artifacts.{download.name}",
+            f"{download.title} does not fit this TensorFlow, which needs {built_with}{later}",
+            f"Remove `version`, or set it to {built_with}.",
+        )
+
+
+def _warn_of_ptxas(stack: Stack, cards: list[Card]) -> None:
+    bad = catalog().cuda.bad_ptxas
+    if not numbers(bad.since) <= numbers(stack.cuda or "") < numbers(bad.fixed_in):
+        return
+    replaced = numbers(stack.tensorflow) >= numbers(bad.replaced_from_tensorflow)
+    if stack.cuda_source == "pip" and replaced:
+        return
+    if cards and all(numbers(card.capability) < numbers(bad.from_capability) for card in cards):
+        return
+    stack.warnings.append(
+        f"the ptxas of CUDA {stack.cuda} miscompiles some XLA code that clamps values, on cards of "
+        f"capability {bad.from_capability} or later (H100, RTX 50). For such cards, use TensorFlow "
+        f"{bad.replaced_from_tensorflow} or later with `cuda: pip`. If you have none, list your "
+        "cards under `cards:`"
+    )

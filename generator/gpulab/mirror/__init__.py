@@ -1,0 +1,1 @@
+"""The folder with every file that a lab's locks name."""

@@ -1,0 +1,96 @@
+"""A locked stack as the data that the roles read."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gpulab.catalog import catalog
+from gpulab.frameworks.tensorflow.compatibility import capability_range, release_of
+from gpulab.labfile.spec import Environment
+from gpulab.lock.format import Lock, Package
+from gpulab.render.collection import content_id
+from gpulab.render.fingerprint import fingerprint
+from gpulab.resolve.downloads import Download, size_of
+from gpulab.resolve.stack import Stack
+from gpulab.versions import major, numbers
+
+Data = dict[str, Any]
+
+
+def lock_files(lock: Lock) -> dict[str, bytes]:
+    """The lock in the forms that the installers read."""
+    files = {
+        "requirements.txt": requirements_of(p for p in lock.packages if not p.gpu_only),
+        "requirements-gpu.txt": requirements_of(p for p in lock.packages if p.gpu_only),
+        "requirements-build.txt": requirements_of(lock.build_packages),
+    }
+    if lock.interpreter:
+        interpreter = ",\n".join(" " + package.model_dump_json() for package in lock.interpreter)
+        files["python.json"] = f"[\n{interpreter}\n]\n".encode()
+    return files
+
+
+def requirements_of(packages: Iterable[Package]) -> bytes:
+    lines = (f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" for p in packages)
+    return "".join(lines).encode()
+
+
+def common_variables(name: str, env: Environment, stack: Stack, lock: Lock) -> Data:
+    """What provisioning and verify need to know on every target."""
+    requirements = (text for file, text in lock_files(lock).items() if file.endswith(".txt"))
+    data: Data = {
+        "name": name,
+        "target": env.target,
+        "scope": env.scope,
+        "default": env.default,
+        "gpu": env.gpu if stack.uses_gpu else "none",
+        "tensorflow": stack.tensorflow,
+        "python": lock.python,
+        "fingerprint": fingerprint(env, stack, lock),
+        "packages": [
+            {"name": name, "probe": catalog().package(name).probe} for name in lock.asked_for(env)
+        ],
+        "tensorboard": any(package.name == "tensorboard" for package in lock.packages),
+        "packages_id": content_id(*requirements),
+        "installed_bytes": sum(package.installed_bytes for package in lock.packages),
+        "packages_bytes": sum(package.size or 0 for package in lock.packages),
+        "cuda_source": stack.cuda_source,
+        "downloads": [file_variables(download) for download in stack.downloads],
+        "libraries": _libraries(stack) if stack.uses_cuda else {},
+    }
+    if stack.uses_cuda:
+        oldest, too_new = capability_range(release_of(stack.tensorflow))
+        oldest = max(oldest, catalog().targets[env.target].oldest_capability or "0", key=numbers)
+        data["driver"] = {"min": stack.driver.min, "paired": stack.driver.paired}
+        data["capability"] = {"min": oldest, "below": too_new}
+        # TensorFlow computes without TensorRT, so it fails a host only where it was asked for.
+        data["optional_parts"] = [] if env.tensorrt else ["tensorrt"]
+    return data
+
+
+def file_variables(download: Download) -> Data:
+    keys = ("name", "version", "file", "sha256", "local" if download.local else "url")
+    return {key: getattr(download, key) for key in keys} | {"size": size_of(download)}
+
+
+def _libraries(stack: Stack) -> dict[str, list[str]]:
+    """The files that must load, by the part of the stack that brings them."""
+    cuda = catalog().cuda
+    libraries = {
+        "cuda": cuda.toolkit(stack.cuda or "").libraries,
+        "cudnn": cuda.cudnn_libraries[major(stack.cudnn or "")],
+    }
+    if stack.tensorrt:
+        names = [name.format(major=major(stack.tensorrt)) for name in cuda.tensorrt_libraries]
+        version = numbers(stack.tensorrt)[:3]
+        if len(version) == 3 and version >= numbers(cuda.tensorrt_builder.since):
+            names.append(cuda.tensorrt_builder.library.format(version=".".join(map(str, version))))
+        libraries["tensorrt"] = names
+    return libraries
+
+
+def gpu_rules() -> Data:
+    gpus, limits = catalog().gpus, {"name", "capability", "min_branch", "max_branch", "module"}
+    return {
+        "generations": [g.model_dump(include=limits, exclude_none=True) for g in gpus.generations],
+        "device_ids": gpus.device_ids,
+    }

@@ -1,0 +1,95 @@
+"""Native Windows: the driver, Microsoft's tools, CUDA, cuDNN and Python from their installers."""
+
+from collections.abc import Sequence
+
+from gpulab.catalog import catalog
+from gpulab.errors import SettingError
+from gpulab.labfile.spec import Environment
+from gpulab.lock.format import Lock
+from gpulab.render.collection import checker_id
+from gpulab.render.role_variables import Data, common_variables, file_variables, requirements_of
+from gpulab.resolve.downloads import CUDA_PATCHES, Download, known, windows_file
+from gpulab.resolve.drivers import windows_drivers
+from gpulab.resolve.stack import Stack
+from gpulab.targets.target import Step, Target, file_steps
+from gpulab.versions import series
+
+
+def own_files(env: Environment, stack: Stack) -> list[Download]:
+    files = [windows_file(env, "python", stack.python), windows_file(env, "vc-redist")]
+    if env.visual_studio == "none" and env.visual_studio_layout:
+        cause = "there is a layout for a Visual Studio that is not wanted"
+        raise SettingError("visual_studio_layout", cause, "Remove it, or `visual_studio: none`.")
+    if env.visual_studio != "none" and not env.visual_studio_layout:
+        artifact = catalog().windows.visual_studio[env.visual_studio].artifact
+        files.append(windows_file(env, "visual-studio", artifact=artifact))
+    return files
+
+
+def with_flags(file: Data, installer: str) -> Data:
+    return file | {"flags": list(catalog().windows.installers[installer].arguments)}
+
+
+def windows_environment(
+    name: str, env: Environment, stack: Stack, lock: Lock, _drivers: Sequence[Download] = ()
+) -> Data:
+    data, windows = common_variables(name, env, stack, lock), catalog().windows
+    data["libraries"] = {part: list(map(_dll, names)) for part, names in data["libraries"].items()}
+    data["pip"] = requirements_of(p for p in lock.packages if p.name == "pip").decode().strip()
+    if stack.cuda:
+        names = windows.cuda_packages.get(series(stack.cuda), windows.cuda_packages["default"])
+        data["cuda_packages"] = [f"{package}_{series(stack.cuda)}" for package in names]
+    for file in data["downloads"]:
+        installer = "cuda-patch" if file["name"] in CUDA_PATCHES else file["name"]
+        if installer in windows.installers:
+            file |= with_flags(file, installer)
+        if installer == "cuda":
+            file["flags"] += data["cuda_packages"]
+    if edition := windows.visual_studio.get(env.visual_studio):
+        data["visual_studio"] = edition.model_dump(exclude={"artifact"})
+        if env.visual_studio_layout:
+            folder = env.visual_studio_layout.rstrip("\\")
+            data["visual_studio"]["layout"] = (
+                f"{folder}\\{known(edition.artifact, 'windows')[0].file}"
+            )
+    return data
+
+
+def _dll(soname: str) -> str:
+    """libcudart.so.11.0 is cudart64_110.dll."""
+    name, version = soname.removeprefix("lib").split(".so.")
+    return f"{name}64_{version.replace('.', '')}.dll"
+
+
+def windows_rules(drivers: list[Download]) -> Data:
+    windows = catalog().windows
+    return windows.model_dump(exclude={"directml", "cuda_packages", "visual_studio"}) | {
+        "uv": windows.uv.requirement,
+        "checker_id": checker_id(),
+        "drivers": [with_flags(file_variables(download), "driver") for download in drivers],
+    }
+
+
+def steps(envs: Sequence[Data]) -> list[Step]:
+    products = dict.fromkeys(
+        env["visual_studio"]["product"] for env in envs if "visual_studio" in env
+    )
+    return [
+        *file_steps(envs, "vc-redist", "vc_redist"),
+        *(
+            Step(f"Visual Studio 2019 {product.rpartition('.')[2]}", "visual_studio", product)
+            for product in products
+        ),
+        *(step for name in ["cuda", *CUDA_PATCHES] for step in file_steps(envs, name, "cuda")),
+        *file_steps(envs, "python", "python"),
+        *file_steps(envs, "cudnn", "cudnn"),
+    ]
+
+
+TARGET = Target(
+    role="windows_native_tf210",
+    own_files=own_files,
+    drivers=windows_drivers,
+    variables=windows_environment,
+    steps=steps,
+)

@@ -1,5 +1,0 @@
----
-- name: Keep the PC awake after the reboot
-  gpulab_awake:
-    hours: "{{ awake_hours }}"
-  when: __awake_is_held_here

@@ -1,2 +1,0 @@
----
-windows_environment_network: {}
