@@ -152,7 +152,11 @@ def test_deleted_cudnn_is_named_and_the_next_run_repairs_it(lab):
     assert (preview.returncode, changed(preview, "pc1")) == (0, 1), preview.stdout
     assert "reinstall cudnn 8.9.7.29: lib/libcudnn.so.8" in preview.stdout
 
-    repair = lab.play("playbooks/provision.yml", "-i", "lab")
+    other = lab.play("site.yml", "-i", "lab", "--tags", "cuda")
+    assert (other.returncode, changed(other, "pc1")) == (0, 0), other.stdout
+    assert "left out: reinstall cudnn" in lab.report("pc1")["causes"][0]["evidence"]
+
+    repair = lab.play("site.yml", "-i", "lab", "--tags", "cudnn")
     assert repair.returncode == 0, repair.stdout
     assert "reinstall research" not in repair.stdout
     assert lab.report("pc1")["status"] == "unchecked"

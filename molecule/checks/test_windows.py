@@ -118,6 +118,8 @@ def test_the_launcher_opens_all_eight_libraries_ahead_of_another_cuda_11(pc):
 @pytest.mark.quick
 def test_an_editor_that_starts_python_itself_opens_them_too(pc, term):
     bare = rf'"{ROOT}\builds\{term.build_in_use("intro").name}\Scripts\python.exe"'
+    # As the manual tells students to find it.
+    assert pc.cmd(f'{LAUNCHER} -c "import sys; print(sys.executable)"').strip() == bare.strip('"')
     assert_opens_all_eight(pc.result(rf'set "PATH={CUDA}\v11.8\bin" && {bare}', OPEN_LIBRARIES))
 
 
@@ -294,7 +296,9 @@ def test_removed_cudnn_is_named_and_the_next_run_repairs_it(lab, pc):
     assert "[cudnn] cudnn64_8.dll does not load" in pc.cmd(
         rf'"{ROOT}\bin\gpulab.cmd" doctor', status=1
     )
-    run = lab.play(*PROVISION)
+    assert lab.play(*PROVISION, "--skip-tags", "cudnn").returncode == 0
+    assert "left out: reinstall cuDNN" in lab.report("pc1")["causes"][0]["evidence"]
+    run = lab.play(*PROVISION, "--tags", "cudnn")
     assert run.returncode == 0, run.stdout
     assert_opens_all_eight(pc.result(LAUNCHER, OPEN_LIBRARIES))
 
