@@ -191,7 +191,7 @@ class Resolver:
         python = numbers(self.python)[:2]
         platforms = ["win_amd64"] if self.platform == WINDOWS else _manylinux_tags()
         name = f"cp{python[0]}{python[1]}"
-        yield from tags.cpython_tags(python, [name + "m" * (python < (3, 8))], platforms)
+        yield from tags.cpython_tags(python, [f"{name}m" if python < (3, 8) else name], platforms)
         yield from tags.compatible_tags(python, name, platforms)
 
 

@@ -13,12 +13,12 @@ from rich.filesize import decimal
 from uv import find_uv_bin
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, transfer
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import MirrorEntry
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.store import Registries, Store
 from gpulab.errors import GpulabError
 from gpulab.labfile.spec import Lab
 from gpulab.lock.conda import CHANNEL
 from gpulab.mirror import file_list
-from gpulab.mirror.file_list import Entry
 from gpulab.render import project
 
 # A file of this size has a bar of its own.
@@ -53,10 +53,10 @@ def fetch(lab: Lab, folder: Path, jobs: int) -> Fetched:
         ) from None
 
 
-def _fill(lab: Lab, store: Store, entries: list[Entry], jobs: int) -> Fetched:
+def _fill(lab: Lab, store: Store, entries: list[MirrorEntry], jobs: int) -> Fetched:
     missing = [entry for entry in entries if not store.has(entry)]
     result = Fetched(str(store.folder), len(entries) - len(missing))
-    wanted = []
+    wanted: list[MirrorEntry] = []
     for entry in missing:
         if "local" not in entry:
             wanted.append(entry)
@@ -70,7 +70,7 @@ def _fill(lab: Lab, store: Store, entries: list[Entry], jobs: int) -> Fetched:
     channel = rattler.Channel(os.environ.get("GPULAB_CONDA_CHANNEL", CHANNEL)).base_url
     registries = Registries.of(find_uv_bin(), channel)
 
-    def sized(entry: Entry) -> Entry:
+    def sized(entry: MirrorEntry) -> MirrorEntry:
         try:
             return {**entry, "size": entry["size"] or transfer.size_of(registries.url_of(entry))}
         except transfer.TransferError:
@@ -96,7 +96,7 @@ def _fill(lab: Lab, store: Store, entries: list[Entry], jobs: int) -> Fetched:
 class _Bars(bars.Progress):
     """One for the whole, and one for each large file while it runs."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[MirrorEntry]) -> None:
         columns = (
             bars.BarColumn(),
             bars.DownloadColumn(),
@@ -119,7 +119,7 @@ class _Bars(bars.Progress):
         self._ended = True
         super().stop()
 
-    def advance_to(self, entry: Entry, done: int) -> None:
+    def advance_to(self, entry: MirrorEntry, done: int) -> None:
         if self._ended:  # after Ctrl-C, which reaches the main thread only
             raise KeyboardInterrupt
         path, size = entry["path"], entry["size"] or 0

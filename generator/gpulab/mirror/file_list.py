@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Unpack
 
 from packaging.utils import canonicalize_name
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import (
+    MirrorEntry,
+    MirrorSource,
+)
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.mirror import path_of
 from gpulab.catalog import Tool, catalog
 from gpulab.labfile.spec import Lab
@@ -15,12 +19,10 @@ from gpulab.resolve.drivers import installs_driver
 from gpulab.resolve.stack import Stack
 from gpulab.targets import TARGETS
 
-Entry = dict[str, Any]
 
-
-def entries(lab: Lab, stacks: Mapping[str, Stack], locks: Mapping[str, Lock]) -> list[Entry]:
+def entries(lab: Lab, stacks: Mapping[str, Stack], locks: Mapping[str, Lock]) -> list[MirrorEntry]:
     """Each once, however many environments share it. The drivers that a host might choose are too."""
-    found: list[Entry] = []
+    found: list[MirrorEntry] = []
     for name, stack in stacks.items():
         lock, target = locks[name], catalog().targets[stack.target]
         tools = catalog().linux.tools if target.runs_on == "linux" else [catalog().windows.uv]
@@ -36,20 +38,21 @@ def entries(lab: Lab, stacks: Mapping[str, Stack], locks: Mapping[str, Lock]) ->
     )
 
 
-def _entry(path: str, sha256: str | None, size: int | None, **source: object) -> Entry:
+def _entry(path: str, sha256: str, size: int | None, **source: Unpack[MirrorSource]) -> MirrorEntry:
     return {"path": path, "sha256": sha256, "size": size, **source}
 
 
-def _wheel(package: Package | Tool) -> Entry:
+def _wheel(package: Package | Tool) -> MirrorEntry:
     size = package.size if isinstance(package, Package) else None
     return _entry(
         f"wheels/{package.file}", package.sha256, size, project=canonicalize_name(package.name)
     )
 
 
-def _vendors(downloads: Iterable[Download]) -> Iterator[Entry]:
+def _vendors(downloads: Iterable[Download]) -> Iterator[MirrorEntry]:
     for download in downloads:
-        if not download.gap and (path := path_of(asdict(download))):
-            by_hand = {"local": download.local, "request": download.request}
-            source = by_hand if download.local else {"url": download.url}
-            yield _entry(path, download.sha256, size_of(download), **source)
+        path, sha256, size = path_of(asdict(download)), download.sha256, size_of(download)
+        if path and sha256 and download.local:
+            yield _entry(path, sha256, size, local=download.local, request=download.request)
+        elif path and sha256 and download.url:
+            yield _entry(path, sha256, size, url=download.url)

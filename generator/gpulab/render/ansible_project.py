@@ -4,6 +4,10 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import (
+    Environment,
+    MirrorEntry,
+)
 from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import without_sources
 from ansible_collections.gpulab.lab.plugins.plugin_utils.tags import STEP_TAGS
 from gpulab.catalog import catalog
@@ -13,7 +17,7 @@ from gpulab.lock.format import Lock
 from gpulab.mirror import file_list
 from gpulab.render import collection, roles
 from gpulab.render.fingerprint import fingerprint
-from gpulab.render.role_variables import Data, gpu_rules
+from gpulab.render.role_variables import gpu_rules
 from gpulab.render.templating import render_folder
 from gpulab.resolve.drivers import driver_runfiles, windows_drivers
 from gpulab.resolve.stack import Stack
@@ -63,7 +67,7 @@ def render_project(
     return files
 
 
-def _environment(lab: Lab, name: str, stack: Stack, lock: Lock) -> Data:
+def _environment(lab: Lab, name: str, stack: Stack, lock: Lock) -> Environment:
     env = lab.spec.environments[name]
     target = TARGETS[env.target]
     data = target.variables(name, env, stack, lock, target.drivers(lab.spec.artifacts))
@@ -79,7 +83,7 @@ def fingerprint_of(lab: Lab, name: str, stack: Stack, lock: Lock) -> str:
     return fingerprint(env, stack, lock, lab.smoke_test(name) if env.smoke_test else "")
 
 
-def _mirror_list(entries: list[file_list.Entry]) -> bytes:
+def _mirror_list(entries: list[MirrorEntry]) -> bytes:
     tools = json.dumps([tool.requirement for tool in catalog().linux.tools])
     lines = ",\n".join(f" {json.dumps(entry)}" for entry in entries)
     return f'{{"tools": {tools},\n"entries": [\n{lines}\n]}}\n'.encode()

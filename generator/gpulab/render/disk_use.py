@@ -1,7 +1,6 @@
 """What a locked environment takes on a Linux host's disk, as the data that the plan reads."""
 
-from typing import Any
-
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import inputs
 from gpulab.catalog import catalog
 from gpulab.lock.format import Lock, Package
 from gpulab.versions import numbers
@@ -11,8 +10,7 @@ GB = 10**9
 LARGE_BYTES = 50 * 10**6
 
 
-def of_packages(lock: Lock) -> dict[str, Any]:
-    """In bytes. `large` and `gpu` are by `name-version`, and `small` is the sum of the others."""
+def of_packages(lock: Lock) -> inputs.DiskUse:
     on_cpu = [package for package in lock.packages if not package.gpu_only]
     large = [package for package in on_cpu if package.installed_bytes >= LARGE_BYTES]
     small = [package for package in on_cpu if package not in large]
@@ -28,12 +26,9 @@ def _by_name(packages: list[Package]) -> dict[str, int]:
     return {f"{p.name.replace('-', '_')}-{p.version}": p.installed_bytes for p in packages}
 
 
-def of_vendor_file(name: str, version: str) -> dict[str, int]:
-    """Empty for a file that is not unpacked into the prefix."""
-    uses = [use for use in catalog().disk.get(name, []) if numbers(use.since) <= numbers(version)]
-    if not uses:
-        return {}
-    return {
-        "estimated_size": round(uses[-1].download_gb * GB),
-        "installed_bytes": round(uses[-1].installed_gb * GB),
-    }
+def add_to(file: inputs.VendorFile) -> None:
+    """Only a file that is unpacked into the prefix gets its sizes."""
+    known = catalog().disk.get(file["name"], [])
+    if uses := [use for use in known if numbers(use.since) <= numbers(file["version"])]:
+        file["estimated_size"] = round(uses[-1].download_gb * GB)
+        file["installed_bytes"] = round(uses[-1].installed_gb * GB)

@@ -1,8 +1,9 @@
 """A locked stack as the data that the roles read."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import cast
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import inputs
 from gpulab.catalog import catalog
 from gpulab.frameworks.tensorflow.compatibility import capability_range, release_of
 from gpulab.labfile.spec import Environment
@@ -12,8 +13,6 @@ from gpulab.render.fingerprint import fingerprint
 from gpulab.resolve.downloads import Download, size_of
 from gpulab.resolve.stack import Stack
 from gpulab.versions import major, numbers
-
-Data = dict[str, Any]
 
 
 def lock_files(lock: Lock) -> dict[str, bytes]:
@@ -34,10 +33,10 @@ def requirements_of(packages: Iterable[Package]) -> bytes:
     return "".join(lines).encode()
 
 
-def common_variables(name: str, env: Environment, stack: Stack, lock: Lock) -> Data:
+def common_variables(name: str, env: Environment, stack: Stack, lock: Lock) -> inputs.Environment:
     """What provisioning and verify need to know on every target."""
     requirements = (text for file, text in lock_files(lock).items() if file.endswith(".txt"))
-    data: Data = {
+    data: inputs.Environment = {
         "name": name,
         "target": env.target,
         "scope": env.scope,
@@ -60,16 +59,25 @@ def common_variables(name: str, env: Environment, stack: Stack, lock: Lock) -> D
     if stack.uses_cuda:
         oldest, too_new = capability_range(release_of(stack.tensorflow))
         oldest = max(oldest, catalog().targets[env.target].oldest_capability or "0", key=numbers)
-        data["driver"] = {"min": stack.driver.min, "paired": stack.driver.paired}
+        data["driver"] = {"min": stack.driver.min or "", "paired": stack.driver.paired or ""}
         data["capability"] = {"min": oldest, "below": too_new}
         # TensorFlow computes without TensorRT, so it fails a host only where it was asked for.
         data["optional_parts"] = [] if env.tensorrt else ["tensorrt"]
     return data
 
 
-def file_variables(download: Download) -> Data:
-    keys = ("name", "version", "file", "sha256", "local" if download.local else "url")
-    return {key: getattr(download, key) for key in keys} | {"size": size_of(download)}
+def file_variables(download: Download) -> inputs.VendorFile:
+    source: inputs.FileDetails = (
+        {"local": download.local} if download.local else {"url": download.url}
+    )
+    return {
+        "name": download.name,
+        "version": download.version,
+        "file": download.file,
+        "sha256": download.sha256,
+        **source,
+        "size": size_of(download),
+    }
 
 
 def _libraries(stack: Stack) -> dict[str, list[str]]:
@@ -88,9 +96,7 @@ def _libraries(stack: Stack) -> dict[str, list[str]]:
     return libraries
 
 
-def gpu_rules() -> Data:
+def gpu_rules() -> inputs.GpuRules:
     gpus, limits = catalog().gpus, {"name", "capability", "min_branch", "max_branch", "module"}
-    return {
-        "generations": [g.model_dump(include=limits, exclude_none=True) for g in gpus.generations],
-        "device_ids": gpus.device_ids,
-    }
+    generations = [g.model_dump(include=limits, exclude_none=True) for g in gpus.generations]
+    return cast(inputs.GpuRules, {"generations": generations, "device_ids": gpus.device_ids})

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment, VendorFile
 from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import package_id
 from gpulab.catalog import catalog
 from gpulab.lock.format import Lock
-from gpulab.render.role_variables import Data, lock_files
+from gpulab.render.role_variables import lock_files
 from gpulab.render.templating import render_folder
 from gpulab.targets import TARGETS
 from gpulab.targets.target import Step
@@ -19,12 +20,12 @@ class Role:
     """What a role's templates are given."""
 
     name: str
-    environments: list[Data]
+    environments: list[Environment]
     steps: list[Step]
     # The oldest driver that serves one of the environments. None where the role installs no driver.
     oldest_driver: str | None
     # Each vendor's file with its URL, checksum and flags.
-    packages: list[Data]
+    packages: list[VendorFile]
 
     @property
     def is_for_all_users(self) -> bool:
@@ -40,7 +41,9 @@ class Role:
         return sorted(tags)
 
 
-def roles_of(environments: Sequence[Data], drivers: Mapping[str, list[Data]]) -> dict[str, Role]:
+def roles_of(
+    environments: Sequence[Environment], drivers: Mapping[str, list[VendorFile]]
+) -> dict[str, Role]:
     """By target. `drivers` has the driver files by the system that they are for."""
     roles = {}
     for name, target in TARGETS.items():

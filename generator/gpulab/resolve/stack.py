@@ -1,7 +1,7 @@
 """A stack: the versions and files that are known to fit together for one environment."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from gpulab.resolve.downloads import Download
 
@@ -42,5 +42,5 @@ class Stack:
     def uses_gpu(self) -> bool:
         return self.uses_cuda or self.plugin is not None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         return asdict(self)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import inputs
 from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import package_id
 from gpulab.labfile.spec import Environment, Override
 from gpulab.lock.format import Lock
-from gpulab.render.role_variables import Data
 from gpulab.resolve.downloads import Download
 from gpulab.resolve.stack import Stack
 
@@ -30,12 +30,12 @@ class Target:
     own_files: Callable[[Environment, Stack], list[Download]]
     drivers: Callable[[Mapping[str, Override]], list[Download]]
     # One environment as the role reads it. The last argument is the drivers.
-    variables: Callable[[str, Environment, Stack, Lock, Sequence[Download]], Data]
+    variables: Callable[[str, Environment, Stack, Lock, Sequence[Download]], inputs.Environment]
     # The vendors' products that the role installs for these environments, in order.
-    steps: Callable[[Sequence[Data]], list[Step]]
+    steps: Callable[[Sequence[inputs.Environment]], list[Step]]
 
 
-def file_steps(envs: Sequence[Data], name: str, tag: str) -> list[Step]:
+def file_steps(envs: Sequence[inputs.Environment], name: str, tag: str) -> list[Step]:
     """One for each version of that file."""
     files = (file for env in envs for file in env["downloads"] if file["name"] == name)
     steps = (

@@ -1,13 +1,16 @@
 """Native Windows: the driver, Microsoft's tools, CUDA, cuDNN and Python from their installers."""
 
 from collections.abc import Sequence
+from typing import cast
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import inputs
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.rules import WindowsCatalog
 from gpulab.catalog import catalog
 from gpulab.errors import SettingError
 from gpulab.labfile.spec import Environment
 from gpulab.lock.format import Lock
 from gpulab.render.collection import checker_id
-from gpulab.render.role_variables import Data, common_variables, file_variables, requirements_of
+from gpulab.render.role_variables import common_variables, file_variables, requirements_of
 from gpulab.resolve.downloads import CUDA_PATCHES, Download, known, windows_file
 from gpulab.resolve.drivers import windows_drivers
 from gpulab.resolve.stack import Stack
@@ -26,13 +29,13 @@ def own_files(env: Environment, stack: Stack) -> list[Download]:
     return files
 
 
-def with_flags(file: Data, installer: str) -> Data:
+def with_flags(file: inputs.VendorFile, installer: str) -> inputs.VendorFile:
     return file | {"flags": list(catalog().windows.installers[installer].arguments)}
 
 
 def windows_environment(
     name: str, env: Environment, stack: Stack, lock: Lock, _drivers: Sequence[Download] = ()
-) -> Data:
+) -> inputs.Environment:
     data, windows = common_variables(name, env, stack, lock), catalog().windows
     data["libraries"] = {part: list(map(_dll, names)) for part, names in data["libraries"].items()}
     data["pip"] = requirements_of(p for p in lock.packages if p.name == "pip").decode().strip()
@@ -46,7 +49,7 @@ def windows_environment(
         if installer == "cuda":
             file["flags"] += data["cuda_packages"]
     if edition := windows.visual_studio.get(env.visual_studio):
-        data["visual_studio"] = edition.model_dump(exclude={"artifact"})
+        data["visual_studio"] = {"product": edition.product, "add": list(edition.add)}
         if env.visual_studio_layout:
             folder = env.visual_studio_layout.rstrip("\\")
             data["visual_studio"]["layout"] = (
@@ -61,16 +64,17 @@ def _dll(soname: str) -> str:
     return f"{name}64_{version.replace('.', '')}.dll"
 
 
-def windows_rules(drivers: list[Download]) -> Data:
+def windows_rules(drivers: list[Download]) -> WindowsCatalog:
     windows = catalog().windows
-    return windows.model_dump(exclude={"directml", "cuda_packages", "visual_studio"}) | {
+    rules = windows.model_dump(exclude={"directml", "cuda_packages", "visual_studio"}) | {
         "uv": windows.uv.requirement,
         "checker_id": checker_id(),
         "drivers": [with_flags(file_variables(download), "driver") for download in drivers],
     }
+    return cast(WindowsCatalog, rules)
 
 
-def steps(envs: Sequence[Data]) -> list[Step]:
+def steps(envs: Sequence[inputs.Environment]) -> list[Step]:
     products = dict.fromkeys(
         env["visual_studio"]["product"] for env in envs if "visual_studio" in env
     )

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import inputs
 from gpulab.labfile.spec import Environment
 from gpulab.lock.format import Lock
-from gpulab.render.role_variables import Data
 from gpulab.resolve.downloads import WSL_FILES, Download, windows_file
 from gpulab.resolve.drivers import windows_drivers
 from gpulab.resolve.stack import Stack
@@ -20,7 +20,7 @@ def own_files(env: Environment, _stack: Stack) -> list[Download]:
 
 def wsl_environment(
     name: str, env: Environment, stack: Stack, lock: Lock, _drivers: Sequence[Download] = ()
-) -> Data:
+) -> inputs.LinuxEnvironment:
     """A Linux environment, with the settings of the distribution that holds it."""
     data = linux_environment(name, env, stack, lock, [])
     files = {download["name"]: download for download in data["downloads"]}

@@ -9,7 +9,8 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, Result
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Network
 from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import with_sources
 from ansible_collections.gpulab.lab.plugins.plugin_utils.tags import omitted_tags
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import doctor, results
@@ -22,32 +23,31 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         {"environments", "rules", "packages", "network", "keep_downloads", "renew_doctor"}
     )
 
-    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
         super().run(tmp, task_vars)
         asked = self._task.args
         envs, rules = with_sources(
             [asked["environments"], asked["rules"]], asked.get("packages", [])
         )
         keep = bool(asked.get("keep_downloads"))
-        probe: Data = self._execute_module(
+        probe: Result = self._execute_module(
             "gpulab.lab.gpulab_win_probe", questions(envs, rules, keep), task_vars=task_vars
         )
         if probe.get("failed"):
             return probe
-        found, renewed = probe["found"], Data()
+        found, renewed = probe["found"], {}
         try:
             may_renew = asked.get("renew_doctor") and not self._task.check_mode
             if may_renew and (step := doctor.renewal(envs, found, rules)):
-                built: Data = self._execute_module(
+                built: Result = self._execute_module(
                     "gpulab.lab.gpulab_win_build", {"step": step}, task_vars=task_vars
                 )
                 if built.get("failed"):
                     return built
                 found["lists"]["doctor"] = doctor.as_installed(step)
                 renewed = {"changed": True}
-            plan = make_plan(
-                envs, found, rules, asked.get("network") or {}, keep, omitted_tags(task_vars)
-            )
+            network = asked.get("network") or Network()
+            plan = make_plan(envs, found, rules, network, keep, omitted_tags(task_vars))
         except HostError as error:
             return results.failure(error)
         return results.planned(plan, self._task, task_vars["inventory_hostname"]) | renewed

@@ -8,17 +8,17 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Result
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.reboot import Controller, obstacle
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     _VALID_ARGS = frozenset({"reboot", "policy", "done"})
 
-    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
         super().run(tmp, task_vars)
         asked = self._task.args
-        found: Data = self._execute_module(
+        found: Result = self._execute_module(
             "gpulab.lab.gpulab_win_activity", asked["reboot"], task_vars=task_vars
         )
         if found.get("failed"):

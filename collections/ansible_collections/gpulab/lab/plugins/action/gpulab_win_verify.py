@@ -10,7 +10,7 @@ from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.findings import task_result
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Result
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.checks import report_of
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.limits import CHECKER_PROCESSES
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.layout import Layout
@@ -20,19 +20,21 @@ from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.machine import 
 class ActionModule(ActionBase):  # type: ignore[misc]
     _VALID_ARGS = frozenset({"environment", "checker", "job"})
 
-    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
         super().run(tmp, task_vars)
         env, job = self._task.args.get("environment"), self._task.args["job"]
 
-        def call(module: str, **arguments: object) -> Data:
-            result: Data = self._execute_module(module, arguments, task_vars=task_vars)
+        def call(module: str, **arguments: object) -> Result:
+            result: Result = self._execute_module(module, arguments, task_vars=task_vars)
             if result.get("failed"):
                 raise AnsibleActionFail(result=result, message=result.get("msg", module))
             return result
 
         found = call("gpulab.lab.gpulab_win_probe", root=str(Layout().root))["found"]
         layout = Layout.of(found["folders"])
-        subject: Data = layout.subject(env) if env else {"command": [job["python"]]}
+        subject: dict[str, object] = (
+            dict(layout.subject(env)) if env else {"command": [job["python"]]}
+        )
         subject["windows"] = facts_of(machine_of(found, job["device_ids"]))
         done = call(
             "gpulab.lab.gpulab_win_check",

@@ -8,14 +8,17 @@ With `complete`, what is still to be installed fails the task, as each environme
 from typing import Any
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker import findings
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, Result
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import LinuxEnvironment
 from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import with_sources
 from ansible_collections.gpulab.lab.plugins.plugin_utils.tags import omitted_tags
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import results
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.rules import WindowsRules
 from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl import network
 from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.owner import OwnerAction, checked
 from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.plan import (
     make_plan,
+    owner_of,
     questions,
     settings_of,
 )
@@ -26,7 +29,7 @@ class ActionModule(OwnerAction):
         {"environments", "rules", "packages", "network", "keep_downloads", "complete"}
     )
 
-    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
         super().run(tmp, task_vars)
         asked = self._task.args
         envs, rules = with_sources(
@@ -47,10 +50,10 @@ class ActionModule(OwnerAction):
             return _reports(envs, "broken", "wsl", evidence)
         return results.planned(plan, self._task, task_vars["inventory_hostname"])
 
-    def _plan(self, envs: list[Data], rules: Data, task_vars: Data) -> Data:
+    def _plan(self, envs: list[LinuxEnvironment], rules: WindowsRules, task_vars: Any) -> Result:
         # Not the task's own, which would hand students the mirror as their proxy.
-        variables: Data = self._templar.template(task_vars.get("gpulab.lab.gpulab_environment", {}))
-        owner, texts = settings_of(envs), network.authority_files(variables)
+        variables = self._templar.template(task_vars.get("gpulab.lab.gpulab_environment", {}))
+        owner, texts = owner_of(settings_of(envs)), network.authority_files(variables)
         lab_network, keep = (self._task.args.get(key) for key in ("network", "keep_downloads"))
         machine = self._execute_module(
             "gpulab.lab.gpulab_win_probe", questions(envs, rules, bool(keep)), task_vars=task_vars
@@ -63,5 +66,5 @@ class ActionModule(OwnerAction):
         return plan
 
 
-def _reports(envs: list[Data], *cause: str) -> Data:
+def _reports(envs: list[LinuxEnvironment], *cause: str) -> Result:
     return findings.task_result({env["name"]: findings.stopped(*cause) for env in envs})

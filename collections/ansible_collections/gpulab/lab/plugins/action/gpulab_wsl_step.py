@@ -5,7 +5,7 @@ Arguments: owner and rules, and gpulab_win_wsl's step, image, tree and unless_ru
 
 from typing import Any
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import Result
 from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.owner import OwnerAction, reason
 from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.platform import status_of
 
@@ -13,7 +13,7 @@ from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.platform import sta
 class ActionModule(OwnerAction):
     _VALID_ARGS = frozenset({"owner", "rules", "step", "image", "tree", "unless_running"})
 
-    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
         super().run(tmp, task_vars)
         arguments = dict(self._task.args)
         owner, rules = arguments.pop("owner"), arguments.pop("rules")

@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import Dict, List, NamedTuple, Optional
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional
 
-from . import Data, numbers
+from . import numbers
 from .wording import release_title
 
 NVIDIA = "0x10de"
@@ -43,14 +43,14 @@ def capability_of(device_id: str, device_ids: Dict[str, str]) -> str:
     return device_ids[max(start for start in device_ids if start <= device_id.lower())]
 
 
-def serves(env: Data, capability: str) -> bool:
+def serves(env: Mapping[str, Any], capability: str) -> bool:
     limits, own = env["capability"], numbers(capability)
     return numbers(limits["min"]) <= own and not (
         limits["below"] and own >= numbers(limits["below"])
     )
 
 
-def wrong_card(env: Data, capabilities: List[str]) -> str:
+def wrong_card(env: Mapping[str, Any], capabilities: List[str]) -> str:
     capability = max(capabilities, key=numbers)
     age = "old" if numbers(capability) < numbers(env["capability"]["min"]) else "new"
     return (

@@ -11,7 +11,8 @@ import json
 import re
 from typing import Any
 
-Data = dict[str, Any]
+# What a task returns to Ansible, or a part of that, such as a plan in its JSON form.
+Result = dict[str, Any]
 
 
 class HostError(Exception):

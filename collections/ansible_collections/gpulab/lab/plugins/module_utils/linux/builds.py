@@ -10,13 +10,14 @@ from pathlib import Path
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.findings import PASSING
 
-from . import Data, HostError, bytecode, executable_stack, leftovers, scripts, trees
+from . import HostError, bytecode, executable_stack, leftovers, scripts, trees
 from .checks import run_checker
 from .file_list import FileList
 from .layout import ACCOUNT, Layout
 from .limits import DOWNLOAD_SECONDS
 from .owned import LISTED, SCRATCH, Owned
 from .run import run
+from .steps import Recipe
 
 # Seconds for each of the check's processes.
 CHECK_TIMEOUT = 900
@@ -24,7 +25,7 @@ DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded")
 
 
 def build_environment(
-    tools: Path, recipe: Data, current: Path, requirements: dict[str, str]
+    tools: Path, recipe: Recipe, current: Path, requirements: dict[str, str]
 ) -> Path:
     """`requirements` holds the text of the lock's three files: packages, gpu and build."""
     root = Path(recipe["root"])
@@ -58,7 +59,7 @@ def build_environment(
     return build
 
 
-def update_scripts(recipe: Data, current: Path) -> None:
+def update_scripts(recipe: Recipe, current: Path) -> None:
     """In a build that is whole, and has the packages that the recipe asks for."""
     build = Path(recipe["root"], "builds", Path(os.readlink(current)).name)
     if listed := FileList.of(build):
@@ -103,7 +104,7 @@ class _Uv:
         trees.remove(self.cache)
 
 
-def _fill(uv: _Uv, build: Path, recipe: Data, requirements: dict[str, str]) -> None:
+def _fill(uv: _Uv, build: Path, recipe: Recipe, requirements: dict[str, str]) -> None:
     python = build / "bin/python"
     base = Path(recipe["python"], "bin/python")
     uv("The environment cannot be made", "venv", "--no-project", "--python", base, build)
@@ -138,7 +139,7 @@ def _site(build: Path) -> Path:
     return next(build.glob("lib/python3*/site-packages"))
 
 
-def _mend_tensorrt(build: Path, recipe: Data) -> list[str]:
+def _mend_tensorrt(build: Path, recipe: Recipe) -> list[str]:
     """Returns the paths that it changed within the build."""
     if tensorrt := recipe["vendor"].get("tensorrt"):
         executable_stack.clear_installed(Path(tensorrt))
@@ -147,7 +148,7 @@ def _mend_tensorrt(build: Path, recipe: Data) -> list[str]:
     return [str(library.relative_to(build)) for library in changed]
 
 
-def _write_scripts(build: Path, recipe: Data) -> list[str]:
+def _write_scripts(build: Path, recipe: Recipe) -> list[str]:
     site, vendor = _site(build), {name: Path(path) for name, path in recipe["vendor"].items()}
     libraries = [path / "lib" for name, path in vendor.items() if name != "cuda"]
     cuda = vendor.get("cuda")
@@ -174,7 +175,7 @@ def _link_wheels(site: Path) -> None:
             link.symlink_to(os.path.relpath(library, link.parent))
 
 
-def _check(build: Path, recipe: Data) -> None:
+def _check(build: Path, recipe: Recipe) -> None:
     """Verify's own checks, on the CPU. The doctor is installed first, and has them."""
     doctor = Layout(Path(recipe["root"])).doctor
     lab = json.loads((doctor / "lab.json").read_bytes())

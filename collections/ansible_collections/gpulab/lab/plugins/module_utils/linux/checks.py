@@ -7,11 +7,13 @@ import os
 import pwd
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.findings import UNKNOWN, stopped
 
-from . import Data
+from . import Result
 from .limits import CHECKER_PROCESSES
 from .run import as_account, run_limited, tail
 
@@ -22,7 +24,7 @@ def write_checker(folder: Path, checker: dict[str, str]) -> None:
         (folder / "gpulab_check" / file).write_text(source, encoding="utf-8")
 
 
-def run_checker(checker: dict[str, str], job: Data, account: str | None) -> Data:
+def run_checker(checker: dict[str, str], job: Mapping[str, Any], account: str | None) -> Result:
     """With the system's Python, which works where the environment's does not."""
     with tempfile.TemporaryDirectory(prefix="gpulab-", dir="/tmp") as name:
         folder = Path(name)
@@ -47,11 +49,11 @@ def _environment(account: str | None) -> dict[str, str]:
     return {"HOME": home, "USER": account, "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
 
 
-def report_of(output: str, errors: str, status: int | None) -> Data:
+def report_of(output: str, errors: str, status: int | None) -> Result:
     """The checker's last line is its report. `status` is None where it ran into a time limit."""
     last = output.strip().rpartition("\n")[2]
     if status == 0 and last.startswith("{"):
-        report: Data = json.loads(last)
+        report: Result = json.loads(last)
         return report
     ending = "no answer within its time limit" if status is None else f"exit status {status}"
     evidence = f"The checker does not run ({ending}): {tail(errors, 1)}"

@@ -5,9 +5,14 @@ from __future__ import annotations
 import shutil
 from collections import Counter
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from . import Data, HostError
+from . import HostError
+
+if TYPE_CHECKING:
+    from .inputs import LinuxEnvironment, VendorFile
+    from .plan import Plan
+    from .steps import Recipe
 
 GB = 10**9
 # uv and py-rattler, with their wheels and the pip that fetches them.
@@ -34,8 +39,8 @@ class RealSpace:
         return {path.stem.lower() for path in root.glob("cache/uv/archive-v*/*/*.dist-info")}
 
 
-def check_space(root: Path, plan: Data, envs: dict[str, Data], space: Space) -> None:
-    """`plan` has the lists of steps. A folder of the prefix may be a link to another disk."""
+def check_space(root: Path, plan: Plan, envs: dict[str, LinuxEnvironment], space: Space) -> None:
+    """A folder of the prefix may be a link to another disk."""
     for needs in sorted(_moments(root, plan, envs, space), key=lambda needs: -sum(needs.values())):
         by_disk: dict[int, list[str]] = {}
         for name in needs:
@@ -52,30 +57,34 @@ def check_space(root: Path, plan: Data, envs: dict[str, Data], space: Space) -> 
                 )
 
 
-def _moments(root: Path, plan: Data, envs: dict[str, Data], space: Space) -> list[Counter[str]]:
+def _moments(
+    root: Path, plan: Plan, envs: dict[str, LinuxEnvironment], space: Space
+) -> list[Counter[str]]:
     """Bytes by folder of the prefix: while CUDA's installer runs, and just before the end."""
     with_cuda: Counter[str] = Counter()
-    for file in plan["downloads"]:
+    for file in plan.downloads:
         with_cuda["downloads"] += max(0, download_size(file) - space.size(Path(file["dest"])))
-    toolkits = [toolkit.get("installed_bytes", 0) for toolkit in plan["toolkits"]]
+    toolkits = [toolkit.get("installed_bytes", 0) for toolkit in plan.toolkits]
     with_cuda["cuda"] = sum(toolkits)
-    at_end = with_cuda + _packages(root, plan["environments"], envs, space)
+    at_end = with_cuda + _packages(root, plan.environments, envs, space)
     # The run-file unpacks the whole toolkit, and then copies it.
     with_cuda["cuda"] += max(toolkits, default=0)
 
-    for library in plan["libraries"]:
+    for library in plan.libraries:
         at_end[library["name"]] += library.get("installed_bytes", 0)
-    at_end["python"] = sum(envs[python["name"]]["disk"]["python"] for python in plan["pythons"])
-    if plan["pythons"] or plan["environments"]:
+    at_end["python"] = sum(envs[python["name"]]["disk"]["python"] for python in plan.pythons)
+    if plan.pythons or plan.environments:
         at_end["tools"] = int(TOOLS_BYTES)
     return [+with_cuda, +at_end]
 
 
-def download_size(file: Data) -> int:
-    return int(file.get("size") or file.get("estimated_size") or 0)
+def download_size(file: VendorFile) -> int:
+    return file.get("size") or file.get("estimated_size") or 0
 
 
-def _packages(root: Path, recipes: list[Data], envs: dict[str, Data], space: Space) -> Counter[str]:
+def _packages(
+    root: Path, recipes: list[Recipe], envs: dict[str, LinuxEnvironment], space: Space
+) -> Counter[str]:
     """On one disk, builds share a wheel's files with uv's cache. On two, each build has a copy."""
     needs: Counter[str] = Counter()
     if not recipes:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
-from . import Data, trees
+from . import trees
 from .checks import write_checker
 
 
-def install(tree: Path, recipe: str, lab: Data, checker: dict[str, str]) -> None:
+def install(tree: Path, recipe: str, lab: Mapping[str, object], checker: dict[str, str]) -> None:
     """`lab` tells the doctor this host's environments."""
     # Not a virtual environment's Python, which may be gone tomorrow or closed to students.
     system = Path("/usr/bin/python3")

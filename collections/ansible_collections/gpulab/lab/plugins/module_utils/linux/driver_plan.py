@@ -2,28 +2,42 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import at_least, serves
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.kernel import differs
 
-from . import Data, numbers
+from . import numbers
 from .machine import Machine
-from .new_driver import Need as Need
-from .new_driver import check_kernel, choose_driver, kernel_flavours, prebuilt_packages
+from .new_driver import Need, check_kernel, choose_driver, kernel_flavours, prebuilt_packages
 from .secure_boot import AT_THE_PC, certificate_of, plan_signing
 
-SWITCHES = ("build", "rebuild", "replaces", "nouveau", "modeset", "ram_disk", "reboot")
-NOTHING: Data = {
-    **dict.fromkeys(SWITCHES, False),
-    # `sign_again` names a module of DKMS, as NAME/VERSION.
-    **dict.fromkeys(("title", "runfile", "signing", "sign_again", "visit")),
+if TYPE_CHECKING:
+    from .inputs import Distribution, LinuxEnvironment, LinuxRules
+    from .steps import DriverSteps
+
+NOTHING: DriverSteps = {
+    "build": False,
+    "rebuild": False,
+    "replaces": False,
+    "nouveau": False,
+    "modeset": False,
+    "ram_disk": False,
+    "reboot": False,
+    "title": None,
+    "runfile": None,
+    "signing": None,
+    "sign_again": None,
+    "visit": None,
     "components": [],
     "packages": [],
-    # Packages with a module that the distribution has built and signed.
     "prebuilt": [],
 }
 
 
-def plan_driver(machine: Machine, envs: list[Data], rules: Data) -> Data | None:
+def plan_driver(
+    machine: Machine, envs: list[LinuxEnvironment], rules: LinuxRules
+) -> DriverSteps | None:
     """The steps that give `envs` a driver, or None. Raises HostError where a person must act."""
     envs = [env for env in envs if env["gpu"] != "none" and machine.has_card_for(env)]
     if not envs:
@@ -34,7 +48,7 @@ def plan_driver(machine: Machine, envs: list[Data], rules: Data) -> Data | None:
         steps = _keeping(machine, distribution, rules)
     else:
         steps = _installing(machine, _need(machine, envs, oldest, rules), distribution, rules)
-    is_ours = machine.driver_is_gpulabs or any(steps[k] for k in ("packages", "runfile", "nouveau"))
+    is_ours = machine.driver_is_gpulabs or steps["packages"] or steps["runfile"] or steps["nouveau"]
     lacks_modeset = distribution["modeset"] and not machine.has_modeset_option
     if is_ours and lacks_modeset and not steps["visit"]:
         title = steps["title"] or "turn on the driver's mode setting, which Wayland needs"
@@ -42,15 +56,17 @@ def plan_driver(machine: Machine, envs: list[Data], rules: Data) -> Data | None:
     return steps if steps["title"] or steps["visit"] else None
 
 
-def _keeping(machine: Machine, distribution: Data, rules: Data) -> Data:
+def _keeping(machine: Machine, distribution: Distribution, rules: LinuxRules) -> DriverSteps:
     """The driver works. The kernel that boots next may still need its module."""
     if not (machine.kernel.lost_module and machine.kernel.uses_dkms):
         return NOTHING
-    steps = {**_rebuilding(machine, distribution, rules), "nouveau": False, "reboot": False}
+    steps = _rebuilding(machine, distribution, rules) | {"nouveau": False, "reboot": False}
     return _signed(steps, machine, distribution, rules)
 
 
-def _installing(machine: Machine, need: Need, distribution: Data, rules: Data) -> Data:
+def _installing(
+    machine: Machine, need: Need, distribution: Distribution, rules: LinuxRules
+) -> DriverSteps:
     installed, kernel, kind = machine.driver.version, machine.kernel, machine.module.kind
     fits = need.allows_version(installed) if installed else machine.from_runfile
     if kind and not need.allows_module(kind):
@@ -60,15 +76,16 @@ def _installing(machine: Machine, need: Need, distribution: Data, rules: Data) -
     steps = _steps(machine, distribution)
     if fits and (prebuilt := prebuilt_packages(machine)):
         title = f"upgrade {' and '.join(prebuilt)}, for kernel {kernel.name}"
-        steps.update(title=title, build=False, prebuilt=prebuilt)
+        steps |= {"title": title, "build": False, "prebuilt": prebuilt}
     elif fits and (kernel.uses_dkms or not machine.from_runfile):
         steps = {**_rebuilding(machine, distribution, rules), "rebuild": True}
     else:
-        steps.update(choose_driver(machine, need, distribution, rules), replaces=bool(installed))
+        steps = choose_driver(steps, machine, need, distribution, rules)
+        steps["replaces"] = bool(installed)
     return steps if steps["prebuilt"] else _signed(steps, machine, distribution, rules)
 
 
-def _rebuilding(machine: Machine, distribution: Data, rules: Data) -> Data:
+def _rebuilding(machine: Machine, distribution: Distribution, rules: LinuxRules) -> DriverSteps:
     installed, kernel = machine.driver.version, machine.kernel.name
     if installed and machine.from_runfile:
         check_kernel(installed, machine, rules)
@@ -76,9 +93,9 @@ def _rebuilding(machine: Machine, distribution: Data, rules: Data) -> Data:
     return {**_steps(machine, distribution), "title": title}
 
 
-def _finishing(machine: Machine, distribution: Data, rules: Data) -> Data:
+def _finishing(machine: Machine, distribution: Distribution, rules: LinuxRules) -> DriverSteps:
     """The driver is in place. It waits for a key or a reboot, or fails as verify will tell."""
-    kernel, steps = machine.kernel, {**_steps(machine, distribution), "build": False}
+    kernel, steps = machine.kernel, _steps(machine, distribution) | {"build": False}
     if steps["nouveau"]:
         steps["title"] = "block nouveau"
     # A module that is loaded has been accepted, and a prebuilt one has the distribution's signature.
@@ -90,15 +107,18 @@ def _finishing(machine: Machine, distribution: Data, rules: Data) -> Data:
         )
         if is_refused and not steps["visit"]:
             title = "build the module again, signed with the key that is enrolled"
-            steps.update(title=title, build=True, sign_again=f"{kernel.dkms_name}/{kernel.built}")
+            module = f"{kernel.dkms_name}/{kernel.built}"
+            steps = {**steps, "title": title, "build": True, "sign_again": module}
     if differs(kernel.loaded, machine.driver.version) and kernel.old_ram_disk:
-        steps.update(title="put the new module into the initial RAM disk", ram_disk=True)
+        steps |= {"title": "put the new module into the initial RAM disk", "ram_disk": True}
     if not steps["title"]:
         steps["reboot"] = False
     return steps
 
 
-def _signed(steps: Data, machine: Machine, distribution: Data, rules: Data) -> Data:
+def _signed(
+    steps: DriverSteps, machine: Machine, distribution: Distribution, rules: LinuxRules
+) -> DriverSteps:
     """Until the key is enrolled, nothing is done to the driver: the PC would boot to a black screen."""
     if not machine.secure_boot:
         return steps
@@ -115,14 +135,14 @@ def _signed(steps: Data, machine: Machine, distribution: Data, rules: Data) -> D
     return {**steps, "signing": signing}
 
 
-def awaits_reboot(machine: Machine, envs: list[Data]) -> bool:
+def awaits_reboot(machine: Machine, envs: list[LinuxEnvironment]) -> bool:
     """Only for what has changed since the PC started, so no cause can ask for two."""
     kernel = machine.kernel
     wanted = any(env["gpu"] != "none" and machine.has_card_for(env) for env in envs)
     return wanted and not machine.driver.works and kernel.has_module and kernel.changed_since_boot
 
 
-def _need(machine: Machine, envs: list[Data], oldest: str, rules: Data) -> Need:
+def _need(machine: Machine, envs: list[LinuxEnvironment], oldest: str, rules: LinuxRules) -> Need:
     """The driver must serve the cards that compute, and those that will lose nouveau."""
     capabilities = [c for c in machine.capabilities if any(serves(env, c) for env in envs)]
     capabilities += [
@@ -131,7 +151,7 @@ def _need(machine: Machine, envs: list[Data], oldest: str, rules: Data) -> Need:
     return Need.of(oldest, capabilities, rules)
 
 
-def _steps(machine: Machine, distribution: Data) -> Data:
+def _steps(machine: Machine, distribution: Distribution) -> DriverSteps:
     flavours = kernel_flavours(machine)
     return {
         **NOTHING,

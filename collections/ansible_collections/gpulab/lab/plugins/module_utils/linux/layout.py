@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import WSL_DRIVER
 
-from . import Data, HostError, scripts, short_id
+from . import HostError, scripts, short_id
+
+if TYPE_CHECKING:
+    from .inputs import Environment, Linked, LinuxEnvironment, Prefix, Subject, VendorFile
+    from .steps import Ingredients, Recipe
 
 MARKER = ".gpulab-prefix.json"
 # Runs NVIDIA's installer and verify. The underscore keeps it apart from people's accounts.
@@ -21,13 +27,19 @@ def kernel_name(environment: str) -> str:
     return f"gpulab-{environment.lower()}"
 
 
+def checksum_of(file: VendorFile) -> str:
+    if not file["sha256"]:
+        raise HostError(f"No checksum is known for {file['name']}. Give it in lab.yml.")
+    return file["sha256"]
+
+
 @dataclass(frozen=True)
 class Layout:
     root: Path
     system: bool = False
 
     @classmethod
-    def of(cls, env: Data, lab_folder: str | None) -> Layout:
+    def of(cls, env: Prefix, lab_folder: str | None) -> Layout:
         """A relative prefix starts at the lab's folder on the controller, and at home elsewhere."""
         start = Path(lab_folder) if lab_folder else Path.home()
         root = (start / Path(env["prefix"]).expanduser()).resolve()
@@ -38,15 +50,15 @@ class Layout:
             )
         return cls(root, env["scope"] == "system")
 
-    def vendor(self, download: Data) -> Path:
+    def vendor(self, download: VendorFile) -> Path:
         return self.root.joinpath(
-            download["name"], f"{download['version']}-{download['sha256'][:8]}"
+            download["name"], f"{download['version']}-{checksum_of(download)[:8]}"
         )
 
-    def download(self, download: Data) -> Path:
-        return self.root / "downloads" / f"{download['name']}-{download['sha256'][:16]}"
+    def download(self, download: VendorFile) -> Path:
+        return self.root / "downloads" / f"{download['name']}-{checksum_of(download)[:16]}"
 
-    def python(self, env: Data) -> Path:
+    def python(self, env: LinuxEnvironment) -> Path:
         return self.root / "python" / f"{env['python']}-{env['python_id'][:8]}"
 
     def current(self, name: str) -> Path:
@@ -78,19 +90,18 @@ class Layout:
     def doctor_command(self) -> Path:
         return self._shared / "bin/gpulab"
 
-    def subject(self, env: Data) -> Data:
-        """For the checker: how Python starts, and the folder that each part's libraries belong in."""
+    def subject(self, env: Environment) -> Subject:
         own = {download["name"]: self.vendor(download) for download in env["downloads"]}
         places = {part: str(own.get(part, self.current(env["name"]))) for part in env["libraries"]}
         command = [str(self.command(env["name"])), "python"]
         return {**env, "command": command, "kernel": kernel_name(env["name"]), "places": places}
 
-    def recipe(self, env: Data, gpu: bool, network: bool = False) -> Data:
+    def recipe(self, env: LinuxEnvironment, gpu: bool, network: bool = False) -> Recipe:
         """What a build is made from. With another `id`, it is built anew.
 
         The id leaves out what only the build's small scripts hold, which are rewritten in place.
         """
-        recipe = {
+        parts: Ingredients = {
             "root": str(self.root),
             "name": env["name"],
             "tensorflow": env["tensorflow"],
@@ -100,13 +111,13 @@ class Layout:
             "vendor": {d["name"]: str(self.vendor(d)) for d in env["downloads"] if gpu},
         }
         if gpu and env["target"] == "wsl2":
-            recipe["driver"] = WSL_DRIVER
-        recipe["id"] = short_id(recipe)
+            parts["driver"] = WSL_DRIVER
+        build_id = short_id(parts)
         if network:
-            recipe["network"] = str(self.network)
-        return {**recipe, "fingerprint": env["fingerprint"], "system": self.system}
+            parts["network"] = str(self.network)
+        return {**parts, "id": build_id, "fingerprint": env["fingerprint"], "system": self.system}
 
-    def links(self, envs: list[Data]) -> dict[str, str]:
+    def links(self, envs: Sequence[Linked]) -> dict[str, str]:
         """From each link's path to its target."""
         links = {str(self.doctor_command): str(self.doctor / "gpulab")}
         for name in (env["name"] for env in envs):

@@ -7,6 +7,7 @@ import pwd
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import (
     Card,
@@ -20,11 +21,13 @@ from ansible_collections.gpulab.lab.plugins.module_utils.checker.kernel import (
     read_kernel,
 )
 
-from . import Data
 from .driver_api import DriverAnswer
 from .layout import ACCOUNT
 from .module_info import ModuleInfo, read_module
 from .secure_boot import Keys, read_keys
+
+if TYPE_CHECKING:
+    from .inputs import Environment, KeyPlace
 
 SECURE_BOOT = "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 # shim sets it after `mokutil --disable-validation`. The kernel then takes any module.
@@ -65,29 +68,27 @@ class Machine:
     def on_nouveau(self) -> bool:
         return any(card.bound_to == "nouveau" for card in self.cards)
 
-    def around(self, env: Data) -> Machine:
+    def around(self, env: Environment) -> Machine:
         """Inside WSL, the cards are Windows', which `env` then describes."""
         if not (windows := env.get("windows")):
             return self
         return replace(self, cards=[Card(capability) for capability in windows["capabilities"]])
 
-    def has_card_for(self, env: Data) -> bool:
+    def has_card_for(self, env: Environment) -> bool:
         if env["cuda_source"] == "none":  # DirectML, which takes any make
             return self.adapters > 0
         return any(serves(env, capability) for capability in self.capabilities)
 
-    def installs_gpu_parts(self, env: Data) -> bool:
+    def installs_gpu_parts(self, env: Environment) -> bool:
         """A required GPU gets its stack even where the card is missing, as in a disk image."""
-        return bool(
-            env["gpu"] == "required" or (env["gpu"] == "optional" and self.has_card_for(env))
-        )
+        return env["gpu"] == "required" or (env["gpu"] == "optional" and self.has_card_for(env))
 
 
 def read_machine(
     device_ids: dict[str, str],
     driver: DriverAnswer,
     root: Path = Path("/"),
-    key_pairs: list[Data] | None = None,
+    key_pairs: list[KeyPlace] | None = None,
 ) -> Machine:
     """`key_pairs` are the places where the distributions' DKMS keep their signing keys."""
     release = dict(re.findall(r'^(\w+)="?([^"\n]*)', read(root / "etc/os-release").decode(), re.M))

@@ -8,8 +8,6 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from . import Data
-
 INDEX_VARIABLES = ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "GPULAB_MIRROR_INDEX")
 
 
@@ -51,7 +49,7 @@ def redirected(data: Any, mirror: str, in_wsl: bool = False) -> Any:
     return {key: redirected(value, mirror, in_wsl or key == inside) for key, value in data.items()}
 
 
-def variables(own: Data, mirror: str, in_wsl: bool, caches_apt: bool) -> Data:
+def variables(own: dict[str, str], mirror: str, in_wsl: bool, caches_apt: bool) -> dict[str, str]:
     """The environment of the host's tasks: its `own`, and what sends pip, uv and apt to the mirror."""
     if not mirror:
         return own

@@ -1,21 +1,22 @@
 """The lab's proxy and CA, as the variables that apt, uv, pip and students' programs read.
 
-The settings are `proxy`, `no_proxy`, `user`, `password` and `authority`, which is PEM text.
-Any may be empty or missing. The password travels only as a module's argument: a task's
-`environment` would show in -vvv and in the host's list of processes.
+The password travels only as a module's argument: a task's `environment` would show in -vvv and in
+the host's list of processes.
 """
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from . import Data
+if TYPE_CHECKING:
+    from .inputs import Network
 
 AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 LOCAL = ["localhost", "127.0.0.1"]
 HOOK = "gpulab-network.pth"
 VARIABLES = "variables.json"
-ARGUMENT: Data = {
+ARGUMENT = {
     "type": "dict",
     "default": {},
     "options": {
@@ -28,11 +29,11 @@ ARGUMENT: Data = {
 }
 
 
-def is_set(network: Data) -> bool:
+def is_set(network: Network) -> bool:
     return bool(network.get("proxy") or network.get("authority"))
 
 
-def exports(network: Data, bundle: str) -> dict[str, str]:
+def exports(network: Network, bundle: str) -> dict[str, str]:
     """For anyone to read. `bundle` is the host's file with the usual authorities and the lab's."""
     found = dict.fromkeys(AUTHORITY_VARIABLES, bundle) if network.get("authority") else {}
     if proxy := network.get("proxy"):
@@ -41,12 +42,13 @@ def exports(network: Data, bundle: str) -> dict[str, str]:
     return found
 
 
-def login(network: Data) -> str:
+def login(network: Network) -> str:
     """The proxy's URL with the account in it, or nothing where it needs none."""
-    if not (network.get("proxy") and network.get("user")):
+    proxy, user = network.get("proxy"), network.get("user")
+    if not (proxy and user):
         return ""
-    name, password = (quote(network.get(key) or "", safe="") for key in ("user", "password"))
-    return str(network["proxy"]).replace("://", f"://{name}:{password}@", 1)
+    password = quote(network.get("password") or "", safe="")
+    return proxy.replace("://", f"://{quote(user, safe='')}:{password}@", 1)
 
 
 def hook(variables: str) -> str:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from . import Data, network, short_id, trees
+from . import network, short_id, trees
 from .files import read
 from .network import VARIABLES
+
+if TYPE_CHECKING:
+    from .inputs import Network
+    from .steps import NetworkStep
 
 BUNDLE = "ca.pem"
 # Debian's, Red Hat's and SUSE's.
@@ -23,7 +27,7 @@ SYSTEM_BUNDLES = (
 APT_CONFIG = Path("/run/gpulab-apt.conf")
 
 
-def _texts(folder: Path, settings: Data) -> dict[str, str]:
+def _texts(folder: Path, settings: Network) -> dict[str, str]:
     exports = network.exports(settings, str(folder / BUNDLE))
     texts = {VARIABLES: json.dumps({"version": trees.FORMAT, "variables": exports}, indent=1)}
     if authority := settings.get("authority"):
@@ -32,18 +36,19 @@ def _texts(folder: Path, settings: Data) -> dict[str, str]:
     return texts
 
 
-def recipe(folder: Path, settings: Data) -> str:
+def recipe(folder: Path, settings: Network) -> str:
     return short_id(_texts(folder, settings))
 
 
-def step(folder: Path, settings: Data, apt: bool) -> Data:
+def step(folder: Path, settings: Network, apt: bool) -> NetworkStep:
     """For a plan: where the files go, and the environment of the tasks that follow."""
     variables = network.exports(settings, str(folder / BUNDLE))
-    variables.update({"APT_CONFIG": str(APT_CONFIG)} if apt else {})
+    if apt:
+        variables["APT_CONFIG"] = str(APT_CONFIG)
     return {"path": str(folder), "apt": apt, "variables": variables}
 
 
-def install(folder: Path, settings: Data) -> bool:
+def install(folder: Path, settings: Network) -> bool:
     if not trees.fault(folder, recipe(folder, settings)):
         return False
     with trees.staging(folder) as stage:
@@ -54,7 +59,7 @@ def install(folder: Path, settings: Data) -> bool:
     return True
 
 
-def tell_apt(folder: Path, settings: Data) -> None:
+def tell_apt(folder: Path, settings: Network) -> None:
     """apt reads its own configuration after this file, so a proxy that is set there wins."""
     values = {"https::CAInfo": folder / BUNDLE if settings.get("authority") else ""}
     values.update(dict.fromkeys(("http::Proxy", "https::Proxy"), network.login(settings)))

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import at_least
 
-from . import Data, HostError, numbers
+from . import HostError, numbers
 from .machine import Machine
+
+if TYPE_CHECKING:
+    from .inputs import Distribution, Generation, GpuRules, LinuxRules, PackagedDriver
+    from .steps import DriverSteps
 
 # nvidia-installer-cleanup makes the run-file abort. Purging it takes the rest of Debian's along.
 DRIVER_PACKAGE = re.compile(
@@ -27,10 +32,10 @@ class Need:
     """What one driver must be in order to serve some cards and stacks."""
 
     oldest: str
-    generations: list[Data]
+    generations: list[Generation]
 
     @classmethod
-    def of(cls, oldest: str, capabilities: list[str], rules: Data) -> Need:
+    def of(cls, oldest: str, capabilities: list[str], rules: GpuRules) -> Need:
         known = rules["generations"]
         reached = (
             [g for g in known if numbers(g["capability"]) <= numbers(c)] for c in capabilities
@@ -66,20 +71,24 @@ def prebuilt_packages(machine: Machine) -> list[str]:
     return [*modules, *filter(BRANCH_PACKAGE.fullmatch, names)]
 
 
-def choose_driver(machine: Machine, need: Need, distribution: Data, rules: Data) -> Data:
+def choose_driver(
+    steps: DriverSteps, machine: Machine, need: Need, distribution: Distribution, rules: LinuxRules
+) -> DriverSteps:
     # Packages laid over a run-file's files, or the other way round, break both.
     use_packages = not machine.from_runfile and rules.get("driver_source") != "runfile"
     for offer in distribution["drivers"] if use_packages else []:
         if need.allows_version(offer["version"]) and need.allows_module(offer["module"]):
-            return _from_packages(machine, offer, distribution)
-    return _from_runfile(machine, need, rules)
+            return _from_packages(steps, machine, offer, distribution)
+    return _from_runfile(steps, machine, need, rules)
 
 
-def _from_packages(machine: Machine, offer: Data, distribution: Data) -> Data:
+def _from_packages(
+    steps: DriverSteps, machine: Machine, offer: PackagedDriver, distribution: Distribution
+) -> DriverSteps:
     others = set(filter(BRANCH_PACKAGE.fullmatch, machine.packages)) - set(offer["packages"])
     _refuse_conflicts(f"the package {offer['packages'][0]}", sorted(others))
     title = f"install driver {offer['version']} from the distribution"
-    steps = {"title": title, "components": distribution["components"]}
+    steps = {**steps, "title": title, "components": distribution["components"]}
     if machine.secure_boot and offer["prebuilt"] and (flavours := kernel_flavours(machine)):
         # Canonical has signed these modules, so nobody has to enrol a key at the PC.
         modules = [f"{offer['prebuilt']}-{flavour}" for flavour in flavours]
@@ -87,7 +96,9 @@ def _from_packages(machine: Machine, offer: Data, distribution: Data) -> Data:
     return {**steps, "packages": offer["packages"]}
 
 
-def _from_runfile(machine: Machine, need: Need, rules: Data) -> Data:
+def _from_runfile(
+    steps: DriverSteps, machine: Machine, need: Need, rules: LinuxRules
+) -> DriverSteps:
     module = next((m for m in ("open", "proprietary") if need.allows_module(m)), None)
     runfile = next((r for r in rules["runfiles"] if need.allows_version(r["version"])), None)
     if not (module and runfile):
@@ -103,6 +114,7 @@ def _from_runfile(machine: Machine, need: Need, rules: Data) -> Data:
     newer = rules["newer_runfiles"]
     is_newer = numbers(runfile["version"])[0] >= newer["from_branch"]
     return {
+        **steps,
         "title": f"install {title}",
         # The run-file is told to leave nouveau alone, and a later kernel's may know the card.
         "nouveau": not machine.kernel.nouveau_blocked,
@@ -115,7 +127,7 @@ def _from_runfile(machine: Machine, need: Need, rules: Data) -> Data:
     }
 
 
-def check_kernel(version: str, machine: Machine, rules: Data) -> None:
+def check_kernel(version: str, machine: Machine, rules: LinuxRules) -> None:
     """A run-file installs its libraries before it builds, so a build that must fail is not begun."""
     newest, kernel = rules["newest_kernels"].get(str(numbers(version)[0])), machine.kernel.name
     if newest and kernel and numbers(kernel)[:2] > numbers(newest):

@@ -83,7 +83,7 @@ def site(folder: Path, port: int, addresses: list[str]) -> str:
         cache=CACHE,
         port=port,
         folder=folder,
-        ipv6=f"    listen [::]:{port};\n" * Path("/proc/net/if_inet6").exists(),
+        ipv6=f"    listen [::]:{port};\n" if Path("/proc/net/if_inet6").exists() else "",
         allowed="".join(f"    allow {address};\n" for address in addresses),
         resolvers=" ".join(f"[{s}]" if ":" in s else s for s in servers) or "127.0.0.1",
     )

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import ctypes
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import at_least
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import release_title
 
-from . import Data, HostError, leftovers, network, network_files, scripts, short_id, trees
+from . import HostError, Result, leftovers, network, network_files, scripts, short_id, trees
 from .disk_space import RealSpace, Space, check_space, download_size
 from .driver_plan import awaits_reboot, plan_driver
 from .layout import ACCOUNT, MARKER, Layout
 from .machine import Machine
 from .new_driver import prebuilt_packages
-from .refusals import check_cards as check_cards
 from .refusals import check_machine
+
+if TYPE_CHECKING:
+    from .inputs import Environment, LinuxEnvironment, LinuxRules, Network, Rules, VendorFile
+    from .steps import DoctorStep, DriverSteps, NetworkStep, Recipe
 
 # The distribution's packages that each kind of step needs.
 STEP_PACKAGES = {
@@ -32,7 +36,7 @@ FOREIGN = "not a link"
 
 class Disk(Space, Protocol):
     def condition(self, tree: Path, recipe: str, libraries: set[str]) -> trees.Condition: ...
-    def has_scripts(self, build: Path, recipe: Data) -> bool: ...
+    def has_scripts(self, build: Path, recipe: Recipe) -> bool: ...
     def has_library(self, name: str) -> bool: ...
     def link(self, path: str) -> str | None: ...
     def is_prefix(self, root: Path) -> bool: ...
@@ -77,24 +81,24 @@ class Plan:
     scope: str
     changes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    marker: Data | None = None
-    network: Data | None = None
+    marker: dict[str, object] | None = None
+    network: NetworkStep | None = None
     mend_dpkg: bool = False
     account: str | None = None
     packages: list[str] = field(default_factory=list)
-    downloads: list[Data] = field(default_factory=list)
-    driver: Data | None = None
-    toolkits: list[Data] = field(default_factory=list)
-    libraries: list[Data] = field(default_factory=list)
-    pythons: list[Data] = field(default_factory=list)
-    environments: list[Data] = field(default_factory=list)
+    downloads: list[VendorFile] = field(default_factory=list)
+    driver: DriverSteps | None = None
+    toolkits: list[VendorFile] = field(default_factory=list)
+    libraries: list[VendorFile] = field(default_factory=list)
+    pythons: list[dict[str, str]] = field(default_factory=list)
+    environments: list[Recipe] = field(default_factory=list)
     # Builds that stay, and get new scripts or a new fingerprint.
-    updates: list[Data] = field(default_factory=list)
+    updates: list[Recipe] = field(default_factory=list)
     # By installed folder, the added files that must leave it.
     shadows: dict[str, list[str]] = field(default_factory=dict)
-    doctor: Data | None = None
+    doctor: DoctorStep | None = None
     folders: list[str] = field(default_factory=list)
-    links: list[Data] = field(default_factory=list)
+    links: list[dict[str, str]] = field(default_factory=list)
     wanted: list[str] = field(default_factory=list)
     download_bytes: int = 0
     reboot: bool = False
@@ -104,12 +108,10 @@ class Plan:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def make_plan(layout: Layout, envs: list[Data], machine: Machine, disk: Disk, rules: Data) -> Data:
-    """Raises HostError, before anything has changed, for a host that cannot be served.
-
-    Beside the catalog's rules, `rules` may hold the run's `network`, `mok`, `reboot`,
-    `driver_source`, `keep_downloads` and `omitted_tags`.
-    """
+def make_plan(
+    layout: Layout, envs: list[LinuxEnvironment], machine: Machine, disk: Disk, rules: LinuxRules
+) -> Result:
+    """Raises HostError, before anything has changed, for a host that cannot be served."""
     machine = machine.around(envs[0])
     check_machine(envs, machine, rules)
     plan = Plan(str(layout.root), scope=envs[0]["scope"])
@@ -151,7 +153,7 @@ def make_plan(layout: Layout, envs: list[Data], machine: Machine, disk: Disk, ru
     return asdict(plan)
 
 
-def _add_network(plan: Plan, layout: Layout, disk: Disk, settings: Data) -> None:
+def _add_network(plan: Plan, layout: Layout, disk: Disk, settings: Network) -> None:
     if network.is_set(settings):
         plan.network = network_files.step(layout.network, settings, apt=layout.system)
         recipe = network_files.recipe(layout.network, settings)
@@ -162,13 +164,13 @@ def _add_network(plan: Plan, layout: Layout, disk: Disk, settings: Data) -> None
             plan.changes.append(f"delete {network_files.APT_CONFIG}")
 
 
-def _missing_libraries(envs: list[Data], disk: Disk) -> dict[str, str]:
+def _missing_libraries(envs: list[LinuxEnvironment], disk: Disk) -> dict[str, str]:
     """The system's libraries that wheels need, each with the package that brings it."""
     needed = {name: package for env in envs for name, package in env["system_libraries"].items()}
     return {name: package for name, package in needed.items() if not disk.has_library(name)}
 
 
-def _add_system(plan: Plan, machine: Machine, rules: Data, providers: set[str]) -> None:
+def _add_system(plan: Plan, machine: Machine, rules: LinuxRules, providers: set[str]) -> None:
     wanted = {
         name for step, names in STEP_PACKAGES.items() if getattr(plan, step) for name in names
     }
@@ -184,26 +186,26 @@ def _add_system(plan: Plan, machine: Machine, rules: Data, providers: set[str]) 
         plan.changes.append(f"create the account {ACCOUNT}")
 
 
-def download_bytes(downloads: list[Data], envs: list[Data]) -> int:
+def download_bytes(downloads: Sequence[VendorFile], envs: Sequence[Environment]) -> int:
     """For these files and these environments' packages, as far as their sizes are known."""
     files = {download["sha256"]: download_size(download) for download in downloads}
     packages = {env["packages_id"]: env["packages_bytes"] for env in envs}
-    return int(sum(files.values()) + sum(packages.values()))
+    return sum(files.values()) + sum(packages.values())
 
 
-def _add_sizes(plan: Plan, layout: Layout, envs: list[Data], disk: Disk) -> None:
+def _add_sizes(plan: Plan, layout: Layout, envs: list[LinuxEnvironment], disk: Disk) -> None:
     built = {recipe["name"]: recipe for recipe in plan.environments}
-    sized = [
+    sized: list[LinuxEnvironment] = [
         env if built[env["name"]]["gpu_wheels"] else {**env, "packages_bytes": env["cpu_bytes"]}
         for env in envs
         if env["name"] in built
     ]
     plan.download_bytes = download_bytes(plan.downloads, sized)
-    check_space(layout.root, vars(plan), {env["name"]: env for env in envs}, disk)
+    check_space(layout.root, plan, {env["name"]: env for env in envs}, disk)
 
 
 def _add_driver(
-    plan: Plan, layout: Layout, envs: list[Data], machine: Machine, rules: Data
+    plan: Plan, layout: Layout, envs: list[LinuxEnvironment], machine: Machine, rules: LinuxRules
 ) -> None:
     required = any(env["gpu"] == "required" for env in envs)
     try:
@@ -242,14 +244,14 @@ def _add_driver(
         ]
 
 
-def _add_download(plan: Plan, layout: Layout, download: Data) -> Data:
-    download = {**download, "dest": str(layout.download(download))}
+def _add_download(plan: Plan, layout: Layout, file: VendorFile) -> VendorFile:
+    download = file | {"dest": str(layout.download(file))}
     plan.downloads.append(download)
     return download
 
 
 def _leave_out_driver(
-    plan: Plan, layout: Layout, envs: list[Data], machine: Machine, rules: Data
+    plan: Plan, layout: Layout, envs: list[LinuxEnvironment], machine: Machine, rules: LinuxRules
 ) -> None:
     trial = Plan(plan.root, plan.scope)
     try:
@@ -289,13 +291,14 @@ class _Folders:
 
 
 def _add_environment(
-    folders: _Folders, layout: Layout, env: Data, gpu: bool, omitted: list[str]
+    folders: _Folders, layout: Layout, env: LinuxEnvironment, gpu: bool, omitted: list[str]
 ) -> None:
     plan, disk = folders.plan, folders.disk
     for download in env["downloads"] if gpu else []:
         name, tree = download["name"], layout.vendor(download)
         if folders.will_install(tree, f"{name} {download['version']}", name in omitted):
-            step = _add_download(plan, layout, {**download, "path": str(tree)})
+            step = _add_download(plan, layout, download)
+            step["path"] = str(tree)
             steps = plan.toolkits if name == "cuda" else plan.libraries
             steps.append({**step, "libraries": env["libraries"][name]})
     if folders.will_install(layout.python(env), f"Python {env['python']}", "python" in omitted):
@@ -320,7 +323,9 @@ def _add_environment(
         plan.changes.append(update)
 
 
-def _add_doctor(plan: Plan, layout: Layout, envs: list[Data], disk: Disk, rules: Data) -> None:
+def _add_doctor(
+    plan: Plan, layout: Layout, envs: list[LinuxEnvironment], disk: Disk, rules: LinuxRules
+) -> None:
     lab = doctor_lab([layout.subject(env) for env in envs], rules)
     recipe = short_id(lab)
     if fault := disk.condition(layout.doctor, recipe, set()).fault:
@@ -328,15 +333,15 @@ def _add_doctor(plan: Plan, layout: Layout, envs: list[Data], disk: Disk, rules:
         plan.doctor = {"path": str(layout.doctor), "recipe": recipe, "lab": lab}
 
 
-def doctor_lab(subjects: list[Data], rules: Data) -> Data:
+def doctor_lab(subjects: Sequence[Environment], rules: Rules) -> dict[str, object]:
     """The doctor's lab.json. It leaves out what may change while the environments do not."""
     passing = ("windows", "wsl", "downloads", "by_hand", "cpu_bytes", "disk", "installed_bytes")
     envs = [{key: value for key, value in env.items() if key not in passing} for env in subjects]
-    about = {key: rules[key] for key in ("checker_id", "device_ids")}
+    about = {"checker_id": rules["checker_id"], "device_ids": rules["device_ids"]}
     return {"version": trees.FORMAT, **about, "environments": envs}
 
 
-def _add_links(plan: Plan, layout: Layout, envs: list[Data], disk: Disk) -> None:
+def _add_links(plan: Plan, layout: Layout, envs: list[LinuxEnvironment], disk: Disk) -> None:
     for path, target in layout.links(envs).items():
         found = disk.link(path)
         if found and path == str(layout.doctor_command):

@@ -4,26 +4,36 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from . import Data, HostError
+from . import HostError, Result
 from .driver_api import DriverAnswer, ask_driver
 from .layout import Layout
 from .machine import read_machine
 from .permissions import check_closed
 from .plan import RealDisk, make_plan
 
+if TYPE_CHECKING:
+    from .inputs import LinuxEnvironment, LinuxRules, Settings
+    from .steps import Hardware, Preflight
 
-def probe(environments: list[Data], rules: Data, lab_folder: str | None, settings: Data) -> Data:
+
+def probe(
+    environments: list[LinuxEnvironment],
+    rules: LinuxRules,
+    lab_folder: str | None,
+    settings: Settings,
+) -> Result:
     uses_gpu = any(env["gpu"] != "none" for env in environments)
     driver = ask_driver() if uses_gpu else DriverAnswer()
     pairs = [found["signing"] for found in rules["distributions"].values() if found["signing"]]
     machine = read_machine(rules["device_ids"], driver, key_pairs=pairs)
-    hardware = {
+    hardware: Hardware = {
         "system": machine.system,
         "names": driver.names,
         "capabilities": machine.capabilities,
     }
-    preflight = {"changes": [], "download_bytes": 0, "reboots": 0, "hardware": hardware}
+    preflight: Preflight = {"changes": [], "download_bytes": 0, "reboots": 0, "hardware": hardware}
     rules = {**rules, **settings, "has_mirror": "GPULAB_MIRROR_INDEX" in os.environ}
     try:
         layout = Layout.of(environments[0], lab_folder)
@@ -38,5 +48,6 @@ def probe(environments: list[Data], rules: Data, lab_folder: str | None, setting
             "gpulab_status": status,
             "gpulab_preflight": preflight,
         }
-    preflight.update({key: plan[key] for key in ("changes", "download_bytes", "visit")})
-    return {"plan": plan, "gpulab_preflight": {**preflight, "reboots": int(plan["reboot"])}}
+    preflight["changes"], preflight["download_bytes"] = plan["changes"], plan["download_bytes"]
+    preflight["visit"], preflight["reboots"] = plan["visit"], 1 if plan["reboot"] else 0
+    return {"plan": plan, "gpulab_preflight": preflight}

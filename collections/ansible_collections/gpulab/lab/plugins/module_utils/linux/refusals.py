@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import wrong_card
 
-from . import Data, HostError, numbers
+from . import HostError, numbers
 from .machine import Machine
 
+if TYPE_CHECKING:
+    from .inputs import Environment, LinuxRules
 
-def check_machine(envs: list[Data], machine: Machine, rules: Data) -> None:
+
+def check_machine(envs: Sequence[Environment], machine: Machine, rules: LinuxRules) -> None:
     """Names every reason at once, so that one visit mends them all."""
     if reasons := [*_system(envs[0]["scope"], machine, rules), *_cards(envs, machine)]:
         raise HostError(" ".join(reasons), "needs-visit")
 
 
-def check_cards(envs: list[Data], machine: Machine) -> None:
+def check_cards(envs: Sequence[Environment], machine: Machine) -> None:
     if reason := next(_cards(envs, machine), None):
         raise HostError(reason, "needs-visit")
 
 
-def _system(scope: str, machine: Machine, rules: Data) -> Iterator[str]:
+def _system(scope: str, machine: Machine, rules: LinuxRules) -> Iterator[str]:
     if machine.system in rules["refused"]:
         yield rules["refused"][machine.system]
     elif scope == "system" and machine.system not in rules["distributions"]:
@@ -38,7 +42,7 @@ def _system(scope: str, machine: Machine, rules: Data) -> Iterator[str]:
         yield "This CPU has no AVX, which every TensorFlow wheel needs."
 
 
-def _cards(envs: list[Data], machine: Machine) -> Iterator[str]:
+def _cards(envs: Sequence[Environment], machine: Machine) -> Iterator[str]:
     for env in envs:
         needs_cuda = env["gpu"] == "required" and env["cuda_source"] != "none"
         if needs_cuda and machine.capabilities and not machine.has_card_for(env):

@@ -45,7 +45,9 @@ def _links(root: Path, names: list[str]) -> list[Path]:
         (Path(link), target)
         for layout in layouts
         for name in names
-        for link, target in layout.links([{"name": name, "default": True}]).items()
+        for link, target in layout.links(
+            [{"name": name, "default": True, "target": "debian"}]
+        ).items()
         if link != str(layout.doctor_command)
     }
     links = sorted(link for link, target in wanted if _leads_to(link, target))

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from . import Data, HostError
+from . import HostError, Result
 from .added_files import KeptWarning
 from .limits import STEP_SECONDS, in_words
 
@@ -36,7 +36,7 @@ def excerpt(output: str) -> str:
     return tail("\n".join(shown), len(shown))
 
 
-def as_account(name: str | None) -> Data:
+def as_account(name: str | None) -> dict[str, Any]:
     """Arguments for subprocess that give a child that account, and no group beyond its own."""
     if not name:
         return {}
@@ -128,7 +128,7 @@ def run(
     return ended.output
 
 
-def finish(module: Any, work: Callable[[], Data]) -> None:
+def finish(module: Any, work: Callable[[], Result]) -> None:
     """End an Ansible module with the result of `work`."""
     # Students must be able to read what is installed, whatever root's own umask is.
     os.umask(0o022)

@@ -7,11 +7,15 @@ import os
 import re
 import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import release_title
 
-from . import Data, files, network, short_id
+from . import files, network, short_id
 from .files import read
+
+if TYPE_CHECKING:
+    from .steps import Recipe
 
 LAUNCHER = "bin/gpulab-run"
 KERNEL = "share/gpulab/kernel"
@@ -143,7 +147,7 @@ _MEMORY_HOOK = (
 )
 
 
-def _hooks(recipe: Data) -> dict[str, str]:
+def _hooks(recipe: Recipe) -> dict[str, str]:
     """The .pth files, which Python runs at each start."""
     hooks = {"gpulab-memory.pth": _MEMORY_HOOK}
     if "network" in recipe:
@@ -161,7 +165,7 @@ def _restart_hook(build: Path, libraries: str) -> str:
     )
 
 
-def _kernels(build: Path, recipe: Data) -> dict[str, str]:
+def _kernels(build: Path, recipe: Recipe) -> dict[str, str]:
     command = [str(build / LAUNCHER), "python", "-m", "ipykernel_launcher"]
     kernel = {"argv": [*command, "-f", "{connection_file}"], "language": "python"}
     title = f"{recipe['name']} ({release_title(recipe)})"
@@ -173,7 +177,7 @@ def _kernels(build: Path, recipe: Data) -> dict[str, str]:
     }
 
 
-def record_text(recipe: Data) -> str:
+def record_text(recipe: Recipe) -> str:
     """It changes whenever any of the scripts would. They are then written again, with no new build."""
     scripts = short_id(
         [TEMPLATES, _hooks(recipe), _restart_hook(Path(), ""), _kernels(Path(), recipe)]
@@ -186,11 +190,13 @@ def record_text(recipe: Data) -> str:
     return json.dumps(record, indent=1) + "\n"
 
 
-def are_current(build: Path, recipe: Data) -> bool:
+def are_current(build: Path, recipe: Recipe) -> bool:
     return read(build / RECORD) == record_text(recipe).encode()
 
 
-def write_scripts(build: Path, recipe: Data, libraries: list[Path], cuda: Path | None) -> list[str]:
+def write_scripts(
+    build: Path, recipe: Recipe, libraries: list[Path], cuda: Path | None
+) -> list[str]:
     """Returns the paths that it wrote, within the build.
 
     `cuda` is the folder that holds bin/ptxas and nvvm/libdevice, where the build has one.

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from . import Data, HostError
+from . import HostError
 from .files import read
+
+if TYPE_CHECKING:
+    from .inputs import KeyOffer, KeyPlace
+    from .steps import Signing
 
 ENROLLED = "sys/firmware/efi/mok-variables/MokListRT"
 STAGED = "sys/firmware/efi/efivars/MokNew-605dab50-e046-4300-abb6-3dd810dd8b23"
-SUPPLIED = {"key": "/etc/dkms/gpulab-mok.key", "certificate": "/etc/dkms/gpulab-mok.der"}
+SUPPLIED = ("/etc/dkms/gpulab-mok.key", "/etc/dkms/gpulab-mok.der")
 AT_THE_PC = (
     "Secure Boot is on, and the key that signs NVIDIA's module waits to be enrolled. The display "
     "driver is as it was. Reboot at the PC, press a key on the blue screen, choose Enroll MOK and "
@@ -27,7 +32,7 @@ class Keys:
     own: dict[str, bytes] = field(default_factory=dict)
 
 
-def read_keys(root: Path, pairs: list[Data]) -> Keys:
+def read_keys(root: Path, pairs: list[KeyPlace]) -> Keys:
     whole = (pair for pair in pairs if read(root / pair["key"][1:]))
     own = {pair["certificate"]: read(root / pair["certificate"][1:]) for pair in whole}
     return Keys(read(root / ENROLLED), read(root / STAGED), own)
@@ -42,14 +47,15 @@ def as_der(certificate: str) -> bytes:
         raise HostError("gpulab_mok_certificate must hold one certificate, as PEM text.") from None
 
 
-def certificate_of(keys: Keys, place: Data, offer: Data) -> bytes:
+def certificate_of(keys: Keys, place: KeyPlace | None, offer: KeyOffer) -> bytes:
     """Of the key that is to sign. Empty where that is still to be made."""
-    supplied = offer.get("certificate")
-    return as_der(supplied) if supplied else keys.own.get(place["certificate"], b"")
+    if supplied := offer.get("certificate"):
+        return as_der(supplied)
+    return keys.own.get(place["certificate"], b"") if place else b""
 
 
-def plan_signing(keys: Keys, place: Data | None, offer: Data) -> Data:
-    """Pure. `place` is the distribution's, and `offer` has `certificate` and `has_password`."""
+def plan_signing(keys: Keys, place: KeyPlace | None, offer: KeyOffer) -> Signing:
+    """Pure. `place` is the distribution's."""
     refused = "Secure Boot is on, so the kernel would refuse a newly built NVIDIA module. Nothing was changed."
     supplied = bool(offer.get("certificate"))
     if not place or (supplied and not place["takes_supplied"]):
@@ -69,5 +75,11 @@ def plan_signing(keys: Keys, place: Data | None, offer: Data) -> Data:
             "you then enrol at the PC. Or turn Secure Boot off in the firmware.",
             "needs-visit",
         )
-    files = SUPPLIED if supplied else {name: place[name] for name in SUPPLIED}
-    return {**files, "supplied": supplied, "enrolled": enrolled, "stage": not (enrolled or staged)}
+    key, certificate_file = SUPPLIED if supplied else (place["key"], place["certificate"])
+    return {
+        "key": key,
+        "certificate": certificate_file,
+        "supplied": supplied,
+        "enrolled": enrolled,
+        "stage": not (enrolled or staged),
+    }

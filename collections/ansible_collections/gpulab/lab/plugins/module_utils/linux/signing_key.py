@@ -5,10 +5,11 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
-from . import Data, HostError, trees
+from . import HostError, trees
 from .files import read
 from .run import run
 from .secure_boot import STAGED, as_der
+from .steps import Signing
 
 DROP_IN = Path("/etc/dkms/framework.conf.d/gpulab.conf")
 # shim starts no boot loader and no kernel that is signed by a key with the second usage.
@@ -18,7 +19,7 @@ FOR_MODULES_ONLY = (
 )
 
 
-def install_key(step: Data, key: str, certificate: str) -> None:
+def install_key(step: Signing, key: str, certificate: str) -> None:
     """Write the supplied pair, or make one where DKMS looks for its own and has none."""
     secret, public = Path(step["key"]), Path(step["certificate"])
     if not step["supplied"] and read(secret) and read(public):
@@ -40,7 +41,7 @@ def install_key(step: Data, key: str, certificate: str) -> None:
     trees.write(public, as_der(certificate))
 
 
-def stage(step: Data, password: str) -> None:
+def stage(step: Signing, password: str) -> None:
     """Ask the firmware to offer the key at the next boot. The password is on no command line."""
     with tempfile.TemporaryDirectory() as folder:
         hashed = run(["openssl", "passwd", "-6", "-stdin"], "No hash can be made", feed=password)

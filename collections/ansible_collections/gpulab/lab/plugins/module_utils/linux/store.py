@@ -1,9 +1,7 @@
 """A folder with every file that a lab's locks name, laid out so that any web server can be its mirror.
 
-    files/SHA256/NAME   vendors' files        wheels/NAME, simple/PROJECT/   a Python package index
-    conda/SUBDIR/NAME   the Linux Pythons
-
-An entry has `path`, `sha256` and `size`, and one source: `url`, `project`, `conda` or `local`.
+files/SHA256/NAME   vendors' files        wheels/NAME, simple/PROJECT/   a Python package index
+conda/SUBDIR/NAME   the Linux Pythons
 """
 
 from __future__ import annotations
@@ -20,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from . import Data, HostError, files, transfer
+from . import HostError, files, transfer
+from .inputs import MirrorEntry
 from .limits import STEP_SECONDS
 from .run import run_limited
 from .transfer import TransferError
@@ -44,11 +43,11 @@ class Registries:
             raise HostError(f"uv names no package index: {done.errors.strip()}")
         return cls(os.environ.get("UV_DEFAULT_INDEX") or named[1], channel)
 
-    def url_of(self, entry: Data) -> str:
+    def url_of(self, entry: MirrorEntry) -> str:
         if "conda" in entry:
             return f"{self.channel.rstrip('/')}/{quote(entry['conda'])}"
         if "url" in entry:
-            return str(entry["url"])
+            return entry["url"]
         name = Path(entry["path"]).name
         return self.link(
             entry["project"], lambda to: unquote(urlsplit(to).path).split("/")[-1] == name
@@ -83,11 +82,11 @@ class Store:
         self._checked: dict[str, str] = record["files"]
         self._saved = dict(self._checked)
 
-    def _signature(self, entry: Data) -> str:
+    def _signature(self, entry: MirrorEntry) -> str:
         info = (self.folder / entry["path"]).stat()
         return f"{entry['sha256']} {info.st_size} {int(info.st_mtime)}"
 
-    def has(self, entry: Data) -> bool:
+    def has(self, entry: MirrorEntry) -> bool:
         """A file is hashed only when it is new here, or has changed since."""
         try:
             signature = self._signature(entry)
@@ -100,15 +99,15 @@ class Store:
 
     def fill(
         self,
-        entries: list[Data],
-        url_of: Callable[[Data], str],
+        entries: list[MirrorEntry],
+        url_of: Callable[[MirrorEntry], str],
         jobs: int,
-        progress: Callable[[Data, int], None] = lambda *_: None,
+        progress: Callable[[MirrorEntry, int], None] = lambda *_: None,
     ) -> dict[str, TransferError]:
         """Returns the failures by path. One does not stop the others."""
         failures = {}
 
-        def fetch(entry: Data) -> None:
+        def fetch(entry: MirrorEntry) -> None:
             dest = self.folder / entry["path"]
             try:
                 transfer.download(
@@ -126,7 +125,7 @@ class Store:
             pool.shutdown(wait=False, cancel_futures=True)
         return failures
 
-    def stale_pages(self, entries: list[Data]) -> dict[Path, str]:
+    def stale_pages(self, entries: list[MirrorEntry]) -> dict[Path, str]:
         """The index pages that are not as they should be."""
         links: dict[str, str] = defaultdict(str)
         for entry in (entry for entry in entries if "project" in entry):
@@ -140,7 +139,7 @@ class Store:
             if not path.exists() or path.read_text() != text
         }
 
-    def save(self, entries: list[Data]) -> None:
+    def save(self, entries: list[MirrorEntry]) -> None:
         texts = self.stale_pages(entries)
         if self._checked != self._saved:
             texts[self.folder / RECORD] = json.dumps(

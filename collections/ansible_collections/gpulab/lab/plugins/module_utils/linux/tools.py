@@ -9,10 +9,11 @@ import shutil
 import sys
 import time
 import zipfile
+from collections.abc import Mapping
 from operator import methodcaller
 from pathlib import Path
 
-from . import Data, HostError, bytecode, transfer, trees
+from . import HostError, bytecode, transfer, trees
 from .limits import DOWNLOAD_SECONDS
 from .run import run
 from .store import Registries
@@ -107,7 +108,9 @@ def _unpack(wheel: Path, folder: Path) -> None:
         program.rename(folder / "bin" / program.name).chmod(0o755)
 
 
-def install_python(tools: Path, tree: Path, packages: list[Data], channel: str) -> None:
+def install_python(
+    tools: Path, tree: Path, packages: list[dict[str, object]], channel: str
+) -> None:
     """Install the locked conda packages at their final path, which they write into their files."""
     with trees.staging(tree) as stage:
         # A damaged Python is put aside rather than deleted, in case the download fails.
@@ -125,7 +128,7 @@ def install_python(tools: Path, tree: Path, packages: list[Data], channel: str) 
     trees.seal(tree)
 
 
-def _install(order: Data, tree: Path) -> None:
+def _install(order: Mapping[str, object], tree: Path) -> None:
     """rattler gives up on a reset connection, which a mirror under a whole room's load may cause."""
     for attempt in range(1, ATTEMPTS + 1):
         try:

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import Data, HostError, files
+from . import HostError, files
 from .run import run
+from .steps import WslSetup
 
 CONF = "etc/wsl.conf"
 PROXY = "etc/profile.d/gpulab-proxy.sh"
@@ -34,13 +35,15 @@ def with_setting(text: str, section: str, key: str, value: str) -> str:
             if match[2].strip('"') != value:
                 lines[index] = match[1] + value + line[match.end() :]
     if header is None:
-        lines += [""] * bool(lines) + [f"[{section}]", f"{key}={value}"]
+        if lines:
+            lines.append("")
+        lines += [f"[{section}]", f"{key}={value}"]
     elif not found:
         lines.insert(header + 1, f"{key}={value}")
     return text if lines == text.splitlines() else "\n".join(lines) + "\n"
 
 
-def wanted_files(setup: Data, conf: str) -> dict[str, str]:
+def wanted_files(setup: WslSetup, conf: str) -> dict[str, str]:
     """By path. An empty text means no file."""
     conf = with_setting(conf, "user", "default", setup["user"])
     conf = with_setting(conf, "gpu", "enabled", "true")
@@ -50,7 +53,7 @@ def wanted_files(setup: Data, conf: str) -> dict[str, str]:
     return {CONF: conf, PROXY: "".join(exports), AUTHORITY: setup["authority"]}
 
 
-def steps(setup: Data, root: Path = Path("/")) -> dict[str, Callable[[], object]]:
+def steps(setup: WslSetup, root: Path = Path("/")) -> dict[str, Callable[[], object]]:
     """What differs, in words, with the function that mends it."""
     found: dict[str, Callable[[], object]] = {}
     user = setup["user"]

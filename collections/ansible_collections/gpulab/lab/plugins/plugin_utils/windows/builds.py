@@ -5,20 +5,22 @@ from __future__ import annotations
 import json
 from pathlib import Path
 from pathlib import PureWindowsPath as WinPath
+from typing import Unpack
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import release_title
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
-    Data,
     limits,
     numbers,
     short_id,
     trees,
 )
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.network import exports, is_set
 
 from . import network, owned, records, scripts, watches
 from .host import GB, Host
 from .questions import tools_key
+from .steps import BuildOptions, Check, Command, Tree, WatchedTree
 
 # For each of the checker's processes, and for the checker as a whole.
 CHECK_SECONDS, ALL_CHECKS_SECONDS = 900, 3600
@@ -33,7 +35,7 @@ OLD_LAUNCHERS = Path(__file__).with_name("old_launchers.py")
 
 def _command(
     failure: str, *argv: object, downloads: bool = False, any_exit_code: bool = False
-) -> Data:
+) -> Command:
     return {
         "argv": [str(word) for word in argv],
         "failure": failure,
@@ -42,10 +44,9 @@ def _command(
     }
 
 
-def add_build(host: Host, tree: Data, **parts: object) -> None:
-    """`commands` run among the `inputs`, then the `files` are written, then the `check` runs."""
+def add_build(host: Host, tree: Tree, **parts: Unpack[BuildOptions]) -> None:
     layout, folder = host.layout, WinPath(tree["path"])
-    empty: Data = {"name": None, "launcher": None, "inputs": {}, "files": {}}
+    empty: BuildOptions = {"name": None, "launcher": None, "inputs": {}, "files": {}}
     empty |= {"discard": [], "clear_cache": False, "commands": [], "check": None}
     host.steps.builds.append(
         {
@@ -82,7 +83,7 @@ def _tools(host: Host) -> WinPath:
     return host.layout.root / tools_key(host.rules)
 
 
-def plan_tools(host: Host, env: Data) -> None:
+def plan_tools(host: Host, env: Environment) -> None:
     key = tools_key(host.rules)
     if not host.once(key) or not (fault := host.fault(key)):
         return
@@ -101,21 +102,23 @@ def plan_tools(host: Host, env: Data) -> None:
     add_build(host, host.layout.tree(key, _tools(host)), commands=commands, inputs=inputs)
 
 
-def peak_bytes(env: Data) -> int:
+def peak_bytes(env: Environment) -> int:
     """Installed files are hard links into uv's cache. Meanwhile the downloads may lie there too."""
-    return int(env["installed_bytes"] + env["packages_bytes"])
+    return env["installed_bytes"] + env["packages_bytes"]
 
 
-def plan_build(host: Host, env: Data, name: str, damaged: list[str], files: dict[str, str]) -> None:
+def plan_build(
+    host: Host, env: Environment, name: str, damaged: list[str], files: dict[str, str]
+) -> None:
     layout, keys = host.layout, [f"build-{other}" for other in damaged]
     fault = next(filter(None, map(host.fault, keys)), trees.ABSENT)
     title = f"{env['name']} ({release_title(env)})"
     host.will_install(title, fault, peak_bytes(env) / GB)
     host.to_build.append(env)
-    edited = any(host.found["lists"].get(key, {}).get("edited") for key in keys)
+    edited = any(state.get("edited") for key in keys if (state := host.found["lists"].get(key)))
 
-    in_use = host.text(layout.launcher(env))
-    discard = [
+    in_use = host.text(layout.launcher(env["name"]))
+    discard: list[WatchedTree] = [
         {**layout.build_tree(other), "watch": watches.users_of("", layout.build(other))}
         for other in owned.builds_of(host, env["name"])
         if other != name and f"\\{other}\\" not in in_use
@@ -124,7 +127,7 @@ def plan_build(host: Host, env: Data, name: str, damaged: list[str], files: dict
         host,
         layout.build_tree(name),
         name=env["name"],
-        launcher=str(layout.launcher(env)),
+        launcher=str(layout.launcher(env["name"])),
         discard=discard,
         # Installed files are hard links into the cache, so it holds the same edit.
         clear_cache=edited,
@@ -135,7 +138,7 @@ def plan_build(host: Host, env: Data, name: str, damaged: list[str], files: dict
     )
 
 
-def _commands(host: Host, env: Data, build: WinPath) -> list[Data]:
+def _commands(host: Host, env: Environment, build: WinPath) -> list[Command]:
     python, base = build / "Scripts/python.exe", host.layout.python(env) / "python.exe"
     uv = [_tools(host) / "bin/uv.exe", "--quiet", "--color=never", "--system-certs"]
     uv += ["--no-config", "--no-python-downloads", "--cache-dir", host.layout.cache]
@@ -165,7 +168,7 @@ def _commands(host: Host, env: Data, build: WinPath) -> list[Data]:
     return commands
 
 
-def _check(host: Host, env: Data, build: WinPath) -> Data:
+def _check(host: Host, env: Environment, build: WinPath) -> Check:
     """The doctor's checker does on the CPU what a student would, before the build is put in use."""
     layout = host.layout
     subject = layout.subject(env) | {"command": [str(build / scripts.RUNNER), "python"]}

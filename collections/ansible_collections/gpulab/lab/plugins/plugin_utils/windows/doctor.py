@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.plan import doctor_lab
 from ansible_collections.gpulab.lab.plugins.plugin_utils.sources import checker_files
 
 from .builds import add_build
 from .host import Host
+from .probed import Found, TreeState
+from .rules import WindowsRules
+from .steps import Build
 
 
-def plan_doctor(host: Host, envs: list[Data]) -> None:
+def plan_doctor(host: Host, envs: Sequence[Environment]) -> None:
     """Before the environments, since its checker judges each new build."""
     layout = host.layout
     lab = doctor_lab([layout.subject(env) for env in envs], host.rules)
@@ -26,14 +31,14 @@ def plan_doctor(host: Host, envs: list[Data]) -> None:
         host.mend("doctor", layout.doctor)
 
 
-def plan_command(host: Host, envs: list[Data]) -> None:
+def plan_command(host: Host, envs: Sequence[Environment]) -> None:
     layout = host.layout
     # The base Python, which works where an environment does not.
     python, start = layout.python(envs[0]) / "python.exe", layout.doctor / "gpulab_check/start.py"
     host.write(layout.doctor_command, f'@"{python}" -IB "{start}" %*\r\n')
 
 
-def renewal(envs: list[Data], found: Data, rules: Data) -> Data | None:
+def renewal(envs: Sequence[Environment], found: Found, rules: WindowsRules) -> Build | None:
     """The build step that replaces a PC's outdated doctor, or None.
 
     It runs before anything that can fail, even the plan. Otherwise the doctor would go on calling
@@ -45,6 +50,6 @@ def renewal(envs: list[Data], found: Data, rules: Data) -> Data | None:
     return next(iter(host.steps.builds), None)
 
 
-def as_installed(step: Data) -> Data:
+def as_installed(step: Build) -> TreeState:
     """What the probe would find of the doctor after that step."""
     return {"recipe": step["tree"]["recipe"], "damaged": 0, "added": [], "bytecode": []}

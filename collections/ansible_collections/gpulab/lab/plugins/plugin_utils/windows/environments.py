@@ -6,7 +6,8 @@ import itertools
 from pathlib import PureWindowsPath as WinPath
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import release_title
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, network
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import network
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment
 
 from . import builds, owned, scripts, search_path
 from .host import Host
@@ -14,7 +15,7 @@ from .layout import build_prefix
 from .variables import PATH
 
 
-def plan_environment(host: Host, env: Data, cuda: bool, is_default: bool) -> None:
+def plan_environment(host: Host, env: Environment, cuda: bool, is_default: bool) -> None:
     layout = host.layout
     libraries, toolkit = (layout.library_path(env), layout.cuda(env)) if cuda else ([], None)
     name = _plan_build(host, env, cuda, libraries, toolkit)
@@ -27,15 +28,15 @@ def plan_environment(host: Host, env: Data, cuda: bool, is_default: bool) -> Non
         own_files[scripts.NETWORK_HOOK] = network.hook(str(layout.exports))
     _plan_own_files(host, name, scripts.build_files(build, libraries, toolkit) | own_files)
     title = f"{env['name']} ({release_title(env)})"
-    host.write(layout.launcher(env), scripts.launcher(build))
-    host.write(layout.kernel(env), scripts.kernel(title, build, libraries, toolkit))
-    host.add_shortcut(env, layout.launcher(env), scripts.JUPYTER_LAB)
+    host.write(layout.launcher(env["name"]), scripts.launcher(build))
+    host.write(layout.kernel(env["name"]), scripts.kernel(title, build, libraries, toolkit))
+    host.add_shortcut(env, layout.launcher(env["name"]), scripts.JUPYTER_LAB)
     if is_default:
         _plan_variables(host, build, libraries, toolkit)
 
 
 def _plan_build(
-    host: Host, env: Data, cuda: bool, libraries: list[WinPath], toolkit: WinPath | None
+    host: Host, env: Environment, cuda: bool, libraries: list[WinPath], toolkit: WinPath | None
 ) -> str:
     """Returns the name of the build that is to be in use."""
     layout, prefix = host.layout, build_prefix(env, cuda)
@@ -47,7 +48,9 @@ def _plan_build(
     # The name of a build that was cut off is used again. That of somebody else's folder is not.
     taken = {*finished, *(set(host.found["builds"]) - set(ours))}
     names = (f"{prefix}{number}" for number in itertools.count(1))
-    name = next(n for n in names if n not in taken and n not in host.text(layout.launcher(env)))
+    name = next(
+        n for n in names if n not in taken and n not in host.text(layout.launcher(env["name"]))
+    )
     builds.plan_tools(host, env)
     files = scripts.build_files(layout.build(name), libraries, toolkit)
     builds.plan_build(host, env, name, finished, files)

@@ -6,18 +6,27 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PureWindowsPath as WinPath
-from typing import Any
+from typing import TypeVar
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.wording import release_title
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError, trees
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, trees
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import (
+    Environment,
+    Network,
+    VendorFile,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import checksum_of
 
 from . import network, records
 from .layout import DOWNLOADS, Layout
 from .machine import machine_of
+from .probed import Found
+from .rules import WindowsRules
 from .steps import Steps, Switch
 from .variables import Variables
 
 GB = 10**9
+Answer = TypeVar("Answer")
 
 
 def _first_of(names: list[str]) -> str:
@@ -29,9 +38,9 @@ class Host:
 
     def __init__(
         self,
-        found: Data,
-        rules: Data,
-        lab_network: Data | None = None,
+        found: Found,
+        rules: WindowsRules,
+        lab_network: Network | None = None,
         downloads: str = DOWNLOADS,
         omitted_tags: Collection[str] = (),
     ) -> None:
@@ -41,13 +50,12 @@ class Host:
         self.program_files_x86 = WinPath(found["folders"]["ProgramFiles(x86)"])
         self.downloads = self.layout.root / downloads
         self.machine = machine_of(found, rules["device_ids"])
-        self.to_build: list[Data] = []
+        self.to_build: list[Environment] = []
         self.expects_reboot = False
         # Done before any install.
         self.preparation = Switch()
-        self._paths, self._texts, self._entries = (
-            self._expanded(found[kind]) for kind in ("paths", "texts", "entries")
-        )
+        self._paths, self._texts = self._expanded(found["paths"]), self._expanded(found["texts"])
+        self._entries = self._expanded(found["entries"])
         self._seen: set[str] = set()
         self.omitted_tags = omitted_tags
         # What is due, and what the run's tags keep out of the plan. Each has its step's tag.
@@ -76,7 +84,7 @@ class Host:
     def variables(self) -> Variables:
         return Variables(self.found, self.layout)
 
-    def _expanded(self, answers: Data) -> dict[WinPath, Any]:
+    def _expanded(self, answers: dict[str, Answer]) -> dict[WinPath, Answer]:
         def expand(path: str) -> WinPath:
             _, name, rest = path.split("%", 2)
             return WinPath(self.found["folders"][name] + rest)
@@ -84,10 +92,10 @@ class Host:
         return {expand(path): answer for path, answer in answers.items()}
 
     def has(self, path: WinPath) -> bool:
-        return bool(self._paths[path])
+        return self._paths[path]
 
     def text(self, path: WinPath) -> str:
-        return str(self._texts[path] or "")
+        return self._texts[path] or ""
 
     def entries(self, folder: WinPath) -> list[str]:
         return sorted(self._entries[folder])
@@ -136,7 +144,7 @@ class Host:
             self.steps.settings.append(f"write {path}")
             self.steps.switch.write(path, text)
 
-    def add_shortcut(self, env: Data, launcher: WinPath, arguments: str) -> None:
+    def add_shortcut(self, env: Environment, launcher: WinPath, arguments: str) -> None:
         """Ansible expands %VARIABLES% in a link as the administrator, so none of its parts has one."""
         path, title = self.layout.shortcut(env), f"{env['name']} ({release_title(env)})"
         texts = {WinPath(found): text for found, text in self.found["shortcuts"].items()}
@@ -156,10 +164,11 @@ class Host:
             }
         )
 
-    def fetch(self, download: Data, suffix: str = ".exe") -> str:
+    def fetch(self, download: VendorFile, suffix: str = ".exe") -> str:
         """Have the host download the file, and return where it will lie."""
-        dest = str(self.downloads / f"{download['name']}-{download['sha256'][:16]}{suffix}")
-        route = network.route(self.network, download.get("url", ""))
-        file = {key: value for key, value in download.items() if key != "flags"}
+        dest = str(self.downloads / f"{download['name']}-{checksum_of(download)[:16]}{suffix}")
+        route = network.route(self.network, download.get("url") or "")
+        file = download.copy()
+        file.pop("flags", None)
         self.steps.downloads.append({**file, **route, "dest": dest})
         return dest

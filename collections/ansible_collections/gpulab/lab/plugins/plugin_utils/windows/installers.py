@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import PureWindowsPath as WinPath
+from typing import Unpack
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
-    Data,
     HostError,
     numbers,
     short_id,
     trees,
 )
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment, VendorFile
 from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import package_id
 
 from . import records, watches
 from .host import Host
 from .layout import download_of, patches_of, series
 from .machine import choose_driver
+from .probed import RegisteredPython
 from .questions import RUNTIME_FILES, cuda_variable
+from .steps import Claim, InstallerOptions, Tree, Watch
 from .variables import WATCHED
 
 
@@ -27,10 +31,8 @@ def add_installer(
     title: str,
     command: list[str],
     fault: str = trees.ABSENT,
-    **more: object,
+    **more: Unpack[InstallerOptions],
 ) -> None:
-    """`more` may give the `tree` to list, the `watch` for programs in its way, the `claim` that
-    marks the result as gpulab's, where to `keep` the installer, and the `package` that it is of."""
     installer, common = host.rules["installers"][kind], host.rules["exit_codes"]
     host.will_install(title, fault, installer["disk_gb"])
     host.expects_reboot |= installer["reboots"]
@@ -49,38 +51,48 @@ def add_installer(
             "reboot_record": str(host.layout.reboot_record),
             "path_record": str(host.layout.path_record),
             "receipt": {"path": str(receipt), "seen": host.found["records"].get(receipt.name, "")},
-            **dict.fromkeys(["tree", "watch", "claim", "keep"]),
+            "tree": None,
+            "watch": None,
+            "claim": None,
+            "keep": None,
             **more,
         }
     )
 
 
-def claim_of(host: Host, title: str, **what: str) -> Data:
-    """After a failed install, the claim stays only if the installer has made its `folder`."""
+def claim_of(host: Host, title: str, **what: str) -> Claim:
     path = host.layout.state / f"own-{short_id(what)}.json"
     content = records.dump(title=title, **what)
     return {"path": str(path), "content": content, "folder": what.get("folder")}
 
 
-def _while_unused(title: str, folder: WinPath) -> Data:
+def _while_unused(title: str, folder: WinPath) -> Watch:
     return watches.users_of(f"{title} was not installed, since {folder} is in use", folder)
 
 
-def _add_unpack(host: Host, title: str, source: str, tree: Data, package: str) -> None:
-    step = {"title": title, "source": source, "tree": tree, "package": package}
-    step["scratch"] = str(host.layout.scratch)
-    host.steps.unpacks.append({**step, "watch": _while_unused(title, WinPath(tree["path"]))})
+def _add_unpack(host: Host, title: str, source: str, tree: Tree, package: str) -> None:
+    scratch, watch = str(host.layout.scratch), _while_unused(title, WinPath(tree["path"]))
+    host.steps.unpacks.append(
+        {
+            "title": title,
+            "source": source,
+            "tree": tree,
+            "package": package,
+            "scratch": scratch,
+            "watch": watch,
+        }
+    )
 
 
 def arguments_of(
-    host: Host, kind: str, dest: WinPath | None = None, file: Data | None = None
+    host: Host, kind: str, dest: WinPath | None = None, file: VendorFile | None = None
 ) -> list[str]:
     """A downloaded `file` has its own flags. The rules have those of Windows' own programs."""
     flags = file.get("flags", []) if file else host.rules["installers"][kind]["arguments"]
     return [flag.format(logs=host.layout.logs(kind), dest=dest) for flag in flags]
 
 
-def plan_driver(host: Host, envs: list[Data]) -> None:
+def plan_driver(host: Host, envs: Sequence[Environment]) -> None:
     try:
         driver = choose_driver(host.machine, envs, host.rules)
     except HostError as error:
@@ -98,7 +110,7 @@ def plan_driver(host: Host, envs: list[Data]) -> None:
         )
 
 
-def plan_runtime(host: Host, env: Data) -> None:
+def plan_runtime(host: Host, env: Environment) -> None:
     runtime = download_of(env, "vc-redist")
     installed = numbers(host.found["runtime"] or "0")
     whole = all(host.has(host.layout.system_root / "System32" / name) for name in RUNTIME_FILES)
@@ -108,7 +120,7 @@ def plan_runtime(host: Host, env: Data) -> None:
         add_installer(host, "vc-redist", title, command, package=package_id(runtime))
 
 
-def plan_cuda(host: Host, env: Data) -> None:
+def plan_cuda(host: Host, env: Environment) -> None:
     layout, cuda = host.layout, download_of(env, "cuda")
     folder = layout.cuda(env)
     if host.once(str(folder)):
@@ -135,7 +147,7 @@ def plan_cuda(host: Host, env: Data) -> None:
         host.variables.set(cuda_variable(env), str(folder))
 
 
-def plan_cudnn(host: Host, env: Data) -> None:
+def plan_cudnn(host: Host, env: Environment) -> None:
     layout = host.layout
     cudnn, key = download_of(env, "cudnn"), f"cudnn-{layout.cudnn(env).name}"
     if not host.once(key):
@@ -149,7 +161,7 @@ def plan_cudnn(host: Host, env: Data) -> None:
         host.mend(key, layout.cudnn(env))
 
 
-def _plan_patches(host: Host, env: Data, reinstalled: bool) -> None:
+def _plan_patches(host: Host, env: Environment, reinstalled: bool) -> None:
     """They count as applied while CUDA's `bin` is as the last of them left it."""
     folder, patches = host.layout.cuda(env), patches_of(env)
     key, recipe = f"patches-{folder.name}", short_id([patch["sha256"] for patch in patches])
@@ -169,7 +181,7 @@ def _plan_patches(host: Host, env: Data, reinstalled: bool) -> None:
             )
 
 
-def plan_python(host: Host, env: Data) -> None:
+def plan_python(host: Host, env: Environment) -> None:
     folder, version = host.layout.python(env), env["python"]
     key, title = f"python-{series(version)}", f"Python {version}"
     if not host.once(key):
@@ -218,7 +230,7 @@ def plan_python(host: Host, env: Data) -> None:
     )
 
 
-def _check_can_be_copied(host: Host, theirs: Data) -> None:
+def _check_can_be_copied(host: Host, theirs: RegisteredPython) -> None:
     """The installer would upgrade or move someone else's Python of this series, so that is copied."""
     # Elsewhere a student may have changed it, and the playbook runs it as an administrator.
     if not theirs["exists"] or not WinPath(theirs["path"]).is_relative_to(

@@ -5,10 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import PureWindowsPath as WinPath
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, short_id
-from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import kernel_name
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import (
+    Environment,
+    Subject,
+    VendorFile,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import (
+    checksum_of,
+    kernel_name,
+)
 
 from . import scripts
+from .steps import Tree
 
 MARKER = ".gpulab-prefix.json"
 # WSL's image waits in its own folder over a reboot, while the native target clears the other.
@@ -30,12 +39,11 @@ def series(version: str) -> str:
     return ".".join(version.split(".")[:2])
 
 
-def download_of(env: Data, name: str) -> Data:
-    downloads: list[Data] = env["downloads"]
-    return next(download for download in downloads if download["name"] == name)
+def download_of(env: Environment, name: str) -> VendorFile:
+    return next(download for download in env["downloads"] if download["name"] == name)
 
 
-def patches_of(env: Data) -> list[Data]:
+def patches_of(env: Environment) -> list[VendorFile]:
     return [download for download in env["downloads"] if download["name"].startswith("cuda-patch")]
 
 
@@ -120,13 +128,12 @@ class Layout:
     def build(self, name: str) -> WinPath:
         return self.root / "builds" / name
 
-    def build_tree(self, name: str) -> Data:
+    def build_tree(self, name: str) -> Tree:
         return self.tree(f"build-{name}", self.build(name))
 
     def tree(
         self, key: str, path: WinPath, recipe: str = "", holds: list[str] | None = None
-    ) -> Data:
-        """A folder, the list of its files, and the files that it must hold."""
+    ) -> Tree:
         return {
             "path": str(path),
             "list": str(self.state / f"{key}.files"),
@@ -141,7 +148,7 @@ class Layout:
         """Without a space, which CUDA's self-extractor might not pass on."""
         return self.system_root / "Logs/gpulab" / name
 
-    def python(self, env: Data) -> WinPath:
+    def python(self, env: Environment) -> WinPath:
         """Python's installer allows one install of each series for all users."""
         return self.root / "python" / series(env["python"])
 
@@ -149,42 +156,41 @@ class Layout:
     def toolkits(self) -> WinPath:
         return self.program_files / "NVIDIA GPU Computing Toolkit/CUDA"
 
-    def cuda(self, env: Data) -> WinPath:
+    def cuda(self, env: Environment) -> WinPath:
         return self.toolkits / f"v{series(download_of(env, 'cuda')['version'])}"
 
-    def cuda_files(self, env: Data) -> list[WinPath]:
+    def cuda_files(self, env: Environment) -> list[WinPath]:
         names = [f"bin/{name}" for name in [*env["libraries"]["cuda"], "ptxas.exe"]]
         names += ["nvvm/libdevice/libdevice.10.bc"]
         return [*(self.cuda(env) / name for name in names), *self._cupti(env)]
 
-    def _cupti(self, env: Data) -> list[WinPath]:
+    def _cupti(self, env: Environment) -> list[WinPath]:
         if not any(name.startswith("cupti") for name in env["cuda_packages"]):
             return []
         folder = "libx64" if series(download_of(env, "cuda")["version"]) == "10.0" else "lib64"
         return [self.cuda(env) / "extras/CUPTI" / folder]
 
-    def cudnn(self, env: Data) -> WinPath:
+    def cudnn(self, env: Environment) -> WinPath:
         download = download_of(env, "cudnn")
-        return self.root / "cudnn" / f"{download['version']}-{download['sha256'][:8]}"
+        return self.root / "cudnn" / f"{download['version']}-{checksum_of(download)[:8]}"
 
-    def library_path(self, env: Data) -> list[WinPath]:
+    def library_path(self, env: Environment) -> list[WinPath]:
         """cuDNN is first, since guides have people copy another one into CUDA's folder."""
         return [self.cudnn(env) / "bin", self.cuda(env) / "bin", *self._cupti(env)]
 
-    def subject(self, env: Data) -> Data:
-        """For the checker: how Python starts, and the folder that each part's libraries belong in."""
+    def subject(self, env: Environment) -> Subject:
         places = (
             {"cuda": str(self.cuda(env)), "cudnn": str(self.cudnn(env))} if env["libraries"] else {}
         )
-        command = [str(self.launcher(env)), "python"]
+        command = [str(self.launcher(env["name"])), "python"]
         return {**env, "command": command, "kernel": kernel_name(env["name"]), "places": places}
 
     @property
     def doctor_command(self) -> WinPath:
         return self.root / "bin/gpulab.cmd"
 
-    def launcher(self, env: Data) -> WinPath:
-        return self.root / "bin" / f"gpulab-{env['name']}.cmd"
+    def launcher(self, name: str) -> WinPath:
+        return self.root / "bin" / f"gpulab-{name}.cmd"
 
     @property
     def jupyter(self) -> WinPath:
@@ -195,18 +201,18 @@ class Layout:
     def kernels(self) -> WinPath:
         return self.jupyter / "kernels"
 
-    def kernel(self, env: Data) -> WinPath:
-        return self.kernels / kernel_name(env["name"]) / "kernel.json"
+    def kernel(self, name: str) -> WinPath:
+        return self.kernels / kernel_name(name) / "kernel.json"
 
     @property
     def start_menu(self) -> WinPath:
         return self.program_data / "Microsoft/Windows/Start Menu/Programs/gpulab"
 
-    def shortcut(self, env: Data) -> WinPath:
+    def shortcut(self, env: Environment) -> WinPath:
         return self.start_menu / f"JupyterLab ({env['name']}).lnk"
 
 
-def build_prefix(env: Data, cuda: bool) -> str:
+def build_prefix(env: Environment, cuda: bool) -> str:
     """Changes with the packages and libraries that a build is made for. A number follows it."""
     libraries = Layout().library_path(env) if cuda else []
     recipe = [series(env["python"]), env["packages_id"], list(map(str, libraries))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import (
     Card,
@@ -10,10 +11,19 @@ from ansible_collections.gpulab.lab.plugins.module_utils.checker.hardware import
     capability_of,
     serves,
 )
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError, numbers
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, numbers
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_api import DriverAnswer
-from ansible_collections.gpulab.lab.plugins.module_utils.linux.driver_plan import Need
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import (
+    Environment,
+    VendorFile,
+    WindowsGpu,
+)
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.machine import Machine
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.new_driver import Need
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.steps import Hardware
+
+from .probed import Found
+from .rules import WindowsRules
 
 # Device Manager's code for "cannot work properly until you restart".
 NEEDS_RESTART = 14
@@ -22,7 +32,7 @@ BASIC_DISPLAY = "display.inf"
 FIRST_WINDOWS_11, FIRST_WINDOWS_10 = 22000, 10240
 
 
-def machine_of(found: Data, device_ids: dict[str, str]) -> Machine:
+def machine_of(found: Found, device_ids: dict[str, str]) -> Machine:
     models = (re.search(r"DEV_(\w{4})", card["id"]) for card in found["cards"])
     cards = [Card(capability_of(model[1], device_ids)) for model in models if model]
     adapters = _with_driver(found)
@@ -39,14 +49,14 @@ def machine_of(found: Data, device_ids: dict[str, str]) -> Machine:
     )
 
 
-def _with_driver(found: Data) -> list[Data]:
+def _with_driver(found: Found) -> list[dict[str, str]]:
     adapters = found["adapters"]
     return [
         a for a in adapters if a["id"].startswith("PCI\\") and a["inf"].lower() != BASIC_DISPLAY
     ]
 
 
-def hardware_of(found: Data, machine: Machine) -> Data:
+def hardware_of(found: Found, machine: Machine) -> Hardware:
     """To hold against the inventory. A card has a name only once it has its driver."""
     system = f"Windows build {found['build']}"
     if found["server"]:
@@ -57,8 +67,7 @@ def hardware_of(found: Data, machine: Machine) -> Data:
     return {"system": system, "names": names, "capabilities": machine.capabilities}
 
 
-def facts_of(machine: Machine) -> Data:
-    """What the checker, on Windows or in WSL, cannot find out by itself."""
+def facts_of(machine: Machine) -> WindowsGpu:
     return {
         "capabilities": machine.capabilities,
         "driver": machine.driver.version,
@@ -74,7 +83,9 @@ def driver_version(windows_version: str) -> str:
     return f"{digits[:3]}.{digits[3:]}"
 
 
-def choose_driver(machine: Machine, envs: list[Data], rules: Data) -> Data | None:
+def choose_driver(
+    machine: Machine, envs: Sequence[Environment], rules: WindowsRules
+) -> VendorFile | None:
     """The download to install, or None where the PC's own driver will do."""
     envs = [env for env in envs if env["libraries"] and machine.has_card_for(env)]
     if not envs:
@@ -84,9 +95,7 @@ def choose_driver(machine: Machine, envs: list[Data], rules: Data) -> Data | Non
         return None
     computing = [c for c in machine.capabilities if any(serves(env, c) for env in envs)]
     need = Need.of(oldest, computing, rules)
-    driver: Data | None = next(
-        (d for d in rules["drivers"] if need.allows_version(d["version"])), None
-    )
+    driver = next((d for d in rules["drivers"] if need.allows_version(d["version"])), None)
     if not driver:
         raise HostError(
             "No one driver serves all of this PC's cards. Take out the older one.", "needs-visit"

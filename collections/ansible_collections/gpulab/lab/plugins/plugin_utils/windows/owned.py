@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from pathlib import PureWindowsPath as WinPath
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
-
 from . import records
 from .host import Host
+from .steps import Tree
 
 BUILD = re.compile(r"(?P<environment>.+)-[0-9a-f]{8}-\d+")
 # By the name of a list of files: its folder under gpulab's own.
@@ -44,7 +43,7 @@ def unclaimed_downloads(host: Host) -> list[WinPath]:
     return sorted(path for path in checksums if path.stem.endswith(f"-{checksums[path][:16]}"))
 
 
-def trees(host: Host) -> dict[str, Data]:
+def trees(host: Host) -> dict[str, Tree]:
     """The installed folders, by the name of their list of files."""
     layout, found = host.layout, {}
     for key in sorted(host.found["list_names"]):
@@ -71,7 +70,7 @@ def shortcuts(host: Host) -> dict[str, WinPath]:
     found = {}
     for path, text in sorted(host.found["shortcuts"].items()):
         if match := re.fullmatch(r"JupyterLab \((.+)\)\.lnk", WinPath(path).name):
-            native, wsl = host.layout.launcher({"name": match[1]}), host.layout.wsl / "start.ps1"
+            native, wsl = host.layout.launcher(match[1]), host.layout.wsl / "start.ps1"
             if native.name in text or f'"{wsl}" {match[1]}' in text:
                 found[match[1].lower()] = WinPath(path)
     return found

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from pathlib import PureWindowsPath as WinPath
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
-from ansible_collections.gpulab.lab.plugins.module_utils.linux.plan import check_cards
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, Result
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment, Network
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.refusals import check_cards
 
 from . import (
     builds,
@@ -23,19 +24,21 @@ from . import (
 )
 from .host import GB, Host
 from .layout import DOWNLOAD_FOLDERS, MARKER
+from .probed import Found
+from .rules import WindowsRules
 from .steps import Switch
 from .variables import Variables
 from .visual_studio import plan_visual_studio
 
 
 def make_plan(
-    envs: list[Data],
-    found: Data,
-    rules: Data,
-    network: Data,
+    envs: Sequence[Environment],
+    found: Found,
+    rules: WindowsRules,
+    network: Network,
     keep_downloads: bool = False,
     omitted_tags: Collection[str] = (),
-) -> Data:
+) -> Result:
     """Raises HostError, before anything has changed, for a host that cannot be served."""
     host = Host(found, rules, network, omitted_tags=omitted_tags)
     with preflight.reported(host):
@@ -58,7 +61,7 @@ def make_plan(
         return finish(host, keep_downloads)
 
 
-def _plan_stack(host: Host, env: Data, is_default: bool) -> None:
+def _plan_stack(host: Host, env: Environment, is_default: bool) -> None:
     cuda = bool(env["libraries"]) and host.machine.installs_gpu_parts(env)
     steps = {"vc_redist": installers.plan_runtime, "visual_studio": plan_visual_studio}
     if cuda:
@@ -71,7 +74,7 @@ def _plan_stack(host: Host, env: Data, is_default: bool) -> None:
         environments.plan_environment(planned, env, cuda, is_default)
 
 
-def check_machine(host: Host, envs: list[Data], oldest_build: int, need: str) -> None:
+def check_machine(host: Host, envs: Sequence[Environment], oldest_build: int, need: str) -> None:
     """`need` says in words who needs the build, which goes in its braces."""
     found, root = host.found, host.layout.root
     if found["architecture"] != "AMD64":
@@ -93,7 +96,7 @@ def check_machine(host: Host, envs: list[Data], oldest_build: int, need: str) ->
         host.steps.installs.append(f"create {root}")
 
 
-def finish(host: Host, keep_downloads: bool) -> Data:
+def finish(host: Host, keep_downloads: bool) -> Result:
     steps, layout = host.steps, host.layout
     steps.prepare = _preparation(host)
     if host.variables.cut_off:

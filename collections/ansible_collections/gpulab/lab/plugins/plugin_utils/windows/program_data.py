@@ -9,11 +9,12 @@ from __future__ import annotations
 import re
 from pathlib import PureWindowsPath as WinPath
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError, short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, short_id
 
 from . import records
 from .host import Host
 from .layout import Layout
+from .probed import Security
 
 # IPython before 8.39 runs its start-up scripts, jupyter_core before 5.8 loads its configuration,
 # and pip always reads its pip.ini.
@@ -36,7 +37,7 @@ def protection(layout: Layout, folder: WinPath) -> list[str]:
 
 def plan_folders(host: Host) -> None:
     for folder in folders(host.layout):
-        found: Data | None = host.found["security"].get(str(folder))
+        found = host.found["security"].get(str(folder))
         if found:
             _check_owners(host, folder, found)
         else:
@@ -48,7 +49,7 @@ def plan_folders(host: Host) -> None:
             host.preparation.protect.append(protection(host.layout, folder))
 
 
-def _check_owners(host: Host, folder: WinPath, found: Data) -> None:
+def _check_owners(host: Host, folder: WinPath, found: Security) -> None:
     """An owner can always give itself the right to write again."""
     trusted = {*ADMINISTRATORS, host.found["account_sid"]}
     for entry in found["entries"]:

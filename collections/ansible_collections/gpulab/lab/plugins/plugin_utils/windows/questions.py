@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment
 
 from . import program_data, scripts
 from .layout import DOWNLOADS, Layout, build_prefix, download_of, patches_of, series
+from .probed import Questions
+from .rules import WindowsRules
 from .variables import WATCHED
 
 RUNTIME_FILES = ("msvcp140.dll", "msvcp140_1.dll", "vcruntime140.dll")
 
 
-def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Data:
+def questions(
+    envs: Sequence[Environment], rules: WindowsRules, keep_downloads: bool = False
+) -> Questions:
     """The probe's arguments."""
     layout = Layout()
     cuda_envs = [env for env in envs if env["libraries"]]
@@ -22,7 +28,7 @@ def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Da
     texts = [
         layout.marker,
         layout.doctor_command,
-        *(file(env) for env in envs for file in (layout.launcher, layout.kernel)),
+        *(file(env["name"]) for env in envs for file in (layout.launcher, layout.kernel)),
     ]
     lists = [f"python-{series(env['python'])}" for env in envs]
     lists += [tools_key(rules), "doctor", "network"]
@@ -54,9 +60,9 @@ def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Da
     }
 
 
-def tools_key(rules: Data) -> str:
+def tools_key(rules: WindowsRules) -> str:
     return f"tools-{short_id(rules['uv'])}"
 
 
-def cuda_variable(env: Data) -> str:
+def cuda_variable(env: Environment) -> str:
     return "CUDA_PATH_V" + series(download_of(env, "cuda")["version"]).replace(".", "_")

@@ -7,8 +7,9 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.files import read
+
+from .probed import Activity
 
 MOST_A_RUN = 2
 
@@ -43,7 +44,7 @@ def _is_loopback(address: str) -> bool:
         return address == "localhost"
 
 
-def obstacle(policy: str, activity: Data, done: int, is_controller: bool) -> str | None:
+def obstacle(policy: str, activity: Activity, done: int, is_controller: bool) -> str | None:
     """Why not, in words. `done` counts this run's reboots of the PC."""
     if policy == "never":
         return "`reboot` is never"

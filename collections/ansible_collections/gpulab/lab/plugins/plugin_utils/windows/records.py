@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
+from typing import Any
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
 
 FORMAT = 1
 
 
-def read(text: str | None, name: object) -> Data:
-    """Empty where there is no such file."""
+def read(text: str | None, name: object) -> Any:
+    """Empty where there is no such file. The caller knows the record's type."""
     try:
         record = dict(json.loads(text or "{}"))
     except (TypeError, ValueError):

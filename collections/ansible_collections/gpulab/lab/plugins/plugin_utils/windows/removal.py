@@ -6,14 +6,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath as WinPath
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
-
 from . import owned, scripts, watches
 from .host import Host
 from .layout import DOWNLOAD_FOLDERS, WSL_FILES, Layout
-from .steps import Switch
+from .probed import Questions
+from .steps import Installer, Switch, Tree
 from .uninstallers import made_in_program_data, plan_products, plan_pythons, products_to_ask_for
-from .variables import PATH, WATCHED
+from .variables import PATH, WATCHED, value_of
 
 STAYING = "the driver, the VC++ redistributable, long paths and WSL itself, which others may need"
 
@@ -25,7 +24,7 @@ class Removal:
     remove: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
     first: Switch | None = None
-    installers: list[Data] = field(default_factory=list)
+    installers: list[Installer] = field(default_factory=list)
     last: Switch | None = None
     # The environment has a Start-menu entry and no build on Windows.
     in_wsl: bool = False
@@ -34,13 +33,13 @@ class Removal:
 def _shared_folders(layout: Layout, environments: set[str]) -> list[WinPath]:
     """Those that may hold other people's files beside gpulab's. The deepest come first."""
     names = ["bin", "builds", "cudnn", "python", "share", *DOWNLOAD_FOLDERS]
-    folders = [layout.kernel({"name": name}).parent for name in sorted(environments)]
+    folders = [layout.kernel(name).parent for name in sorted(environments)]
     folders += [layout.kernels, layout.jupyter, *(layout.root / name for name in names)]
     folders += [layout.wsl / "gpulab_host", layout.wsl]
     return [*folders, layout.cache, layout.setups, layout.state, layout.logs("")]
 
 
-def questions() -> Data:
+def questions() -> Questions:
     layout = Layout()
     return {
         "root": str(layout.root),
@@ -52,11 +51,11 @@ def questions() -> Data:
     }
 
 
-def further_questions(host: Host, name: str = "") -> Data:
+def further_questions(host: Host, name: str = "") -> Questions:
     """Those that follow from the first answers."""
     layout = Layout()
     folders = [*_shared_folders(layout, set(owned.builds(host).values())), layout.toolkits]
-    asked = {"entries": list(map(str, folders)), "scripts": scripts.NAMES}
+    asked: Questions = {"entries": list(map(str, folders)), "scripts": scripts.NAMES}
     if name:
         return asked | {"lists": [f"build-{build}" for build in owned.builds_of(host, name)]}
     pythons = host.entries(host.layout.root / "python")
@@ -91,16 +90,18 @@ def _present(host: Host, files: list[WinPath]) -> list[WinPath]:
 
 def _ways(host: Host, environments: set[str]) -> list[WinPath]:
     """The launchers and kernels of environments that have a build."""
-    layout, envs = host.layout, [{"name": name} for name in sorted(environments)]
-    return _present(host, [file(env) for env in envs for file in (layout.launcher, layout.kernel)])
+    layout, names = host.layout, sorted(environments)
+    return _present(
+        host, [file(name) for name in names for file in (layout.launcher, layout.kernel)]
+    )
 
 
-def _note_added(host: Host, removal: Removal, trees: dict[str, Data]) -> list[str]:
+def _note_added(host: Host, removal: Removal, trees: dict[str, Tree]) -> list[str]:
     """Returns the folders that will hold what somebody added to these trees."""
     kept = {
         f"{tree['path']}.kept": added
         for key, tree in trees.items()
-        if (added := host.found["lists"].get(key, {}).get("added"))
+        if key in host.found["lists"] and (added := host.found["lists"][key]["added"])
     }
     removal.keep += [f"what somebody added, moved to {to}: {', '.join(kept[to])}" for to in kept]
     return list(kept)
@@ -121,7 +122,7 @@ def _plan_environment(host: Host, removal: Removal, name: str) -> None:
     elif any(str(build / "Scripts") in variables.value(PATH).split(";") for build in builds):
         # It was the default. The others' launchers stay within reach.
         variables.restore("CUDA_PATH")
-        path = (variables.original(PATH) or {"value": ""})["value"]
+        path = value_of(variables.original(PATH))
         variables.set(PATH, ";".join(filter(None, [path.rstrip(";"), str(commands)])))
 
     trees = {f"build-{build}": layout.build_tree(build) for build in names}
@@ -129,7 +130,7 @@ def _plan_environment(host: Host, removal: Removal, name: str) -> None:
         watches.users_of(f"{name} is in use, so it was not removed", *builds),
         delete=list(map(str, ways)),
         trees=list(trees.values()),
-        delete_if_empty=[str(layout.kernel({"name": name}).parent), str(layout.start_menu)],
+        delete_if_empty=[str(layout.kernel(name).parent), str(layout.start_menu)],
     )
     variables.add_to(removal.first)
     removal.remove += [*map(str, ways + builds), *_variables_in_words(host)]
@@ -175,7 +176,9 @@ def _plan_everything(host: Host, removal: Removal, _: str) -> None:
         removal.remove.append(str(layout.marker))
 
     for installer in removal.installers:
-        files += [installer["logs"], installer["receipt"]["path"], installer["reboot_record"]]
+        files += map(
+            WinPath, [installer["logs"], installer["receipt"]["path"], installer["reboot_record"]]
+        )
     removal.last = Switch(
         watch,
         delete=list(map(str, files)),

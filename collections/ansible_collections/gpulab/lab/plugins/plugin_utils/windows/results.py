@@ -6,30 +6,31 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, Result
 from ansible_collections.gpulab.lab.plugins.plugin_utils.tags import noted
 
 from .preflight import RefusalError
+from .probed import Stored
 
 
-def planned(plan: Data, task: Any, host_name: str) -> Data:
+def planned(plan: Result, task: Any, host_name: str) -> Result:
     for warning in plan.pop("warnings"):
         Display().warning(f"{host_name}: {warning}")
     changed = task.check_mode and bool(plan["changes"])
-    shown: Data = {"diff": _diff(plan)} if changed and task.diff else {}
+    shown: Result = {"diff": _diff(plan)} if changed and task.diff else {}
     shown |= noted(plan.pop("left_out"), host_name)
     return {"changed": changed, "gpulab_preflight": plan.pop("preflight"), "plan": plan, **shown}
 
 
-def failure(error: HostError) -> Data:
+def failure(error: HostError) -> Result:
     known = {"gpulab_preflight": error.preflight} if isinstance(error, RefusalError) else {}
     return {"failed": True, "msg": str(error), "gpulab_status": error.status, **known}
 
 
-def _diff(plan: Data) -> list[Data]:
+def _diff(plan: Result) -> list[dict[str, str]]:
     """The changes in words, and each variable with one entry a line."""
 
-    def lines(stored: Data | None) -> str:
+    def lines(stored: Stored | None) -> str:
         return "".join(f"{entry}\n" for entry in stored["value"].split(";")) if stored else ""
 
     return [

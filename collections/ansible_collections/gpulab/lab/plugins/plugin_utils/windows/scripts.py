@@ -6,7 +6,8 @@ import json
 import re
 from pathlib import PureWindowsPath as WinPath
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, network
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import network
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import Environment
 
 from . import records
 
@@ -87,7 +88,7 @@ def kernel(title: str, build: WinPath, libraries: list[WinPath], cuda: WinPath |
     """Python is started directly: Jupyter could not stop a kernel behind cmd.exe."""
     values = _values(build, libraries, cuda)
     python = str(build / "Scripts/python.exe")
-    spec: Data = {
+    spec = {
         "argv": [python, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
         "display_name": title,
         "language": "python",
@@ -105,7 +106,7 @@ def build_files(build: WinPath, libraries: list[WinPath], cuda: WinPath | None) 
     return {**files, _STOCK_KERNEL: kernel("Python 3", build, libraries, cuda)}
 
 
-def build_record(env: Data) -> str:
+def build_record(env: Environment) -> str:
     """Tells verify and the doctor what this build was made for."""
     return records.dump(fingerprint=env["fingerprint"])
 

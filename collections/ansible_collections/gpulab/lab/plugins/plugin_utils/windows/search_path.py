@@ -40,7 +40,8 @@ def arrange(
             result.append(entry)
         elif _path(entry) not in libraries and not _path(entry).is_relative_to(root):
             result.append(entry)
-    end = len(result) - (result[-1:] == [""])  # before a closing semicolon
+    has_closing_semicolon = result[-1:] == [""]
+    end = len(result) - 1 if has_closing_semicolon else len(result)
     result[end:end] = map(str, (libraries if first is None else []) + missing)
     return ";".join(result)
 
@@ -52,7 +53,8 @@ def recover(saved: str, expanded: str, current: str) -> str:
     """
     old = [*saved.split(";"), *expanded.split(";")]
     *entries, last = current.split(";")
-    entries += [] if any(entry.startswith(last) for entry in old) else [last]
+    if not any(entry.startswith(last) for entry in old):
+        entries.append(last)
     return ";".join([saved, *(entry for entry in entries if _path(entry) not in map(_path, old))])
 
 

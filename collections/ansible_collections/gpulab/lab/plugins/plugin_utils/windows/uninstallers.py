@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from pathlib import PureWindowsPath as WinPath
-
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
+from typing import TypedDict
 
 from . import owned, records
 from .host import Host
 from .installers import add_installer, arguments_of
 
 
-def _products(host: Host) -> list[Data]:
-    """The records of what gpulab installed outside its own folder."""
+class Product(TypedDict, total=False):
+    """The record of something that gpulab installed outside its own folder."""
+
+    title: str
+    product: str
+    folder: str
+    closed: str
+
+
+def _products(host: Host) -> list[Product]:
     found = host.found["records"]
     names = (name for name in found if name.startswith("own-") and owned.RECORD.fullmatch(name))
     return [records.read(found[name], name) for name in sorted(names)]

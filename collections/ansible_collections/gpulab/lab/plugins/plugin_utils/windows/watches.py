@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from pathlib import PureWindowsPath as WinPath
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data
-
 from .layout import Layout
+from .rules import WindowsRules
+from .steps import Watch
 
 
-def users_of(refusal: str, *folders: WinPath) -> Data:
+def users_of(refusal: str, *folders: WinPath) -> Watch:
     """Those that run from the folders, or have loaded a library there."""
     return {"refusal": refusal, "files": [f"{f}\\*" for f in folders], "exempt": [], "names": []}
 
 
-def gpu_jobs(layout: Layout, rules: Data) -> Data:
+def gpu_jobs(layout: Layout, rules: WindowsRules) -> Watch:
     """Windows cannot see what runs in WSL, so a running WSL counts as a job."""
     jobs = rules["gpu_jobs"]
     exempt = (layout.system_root, layout.program_files / jobs["vendor_folder"])

@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypedDict
 
 from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import become_loader
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, Result
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.rules import (
+    WindowsRules,
+    WithWslRules,
+)
 
 PASSWORD = "gpulab_wsl_password"
 
 
-def reason(result: Data) -> str:
+class Owner(TypedDict):
+    """A distribution and its Windows account. None is the account that Ansible connects as."""
+
+    distribution: str
+    account: str | None
+    memory: str | None
+
+
+class WayInside(Owner):
+    """The option of the connection gpulab_wsl, for the tasks that run in the distribution."""
+
+    connection: str
+    rules: WithWslRules
+
+
+def reason(result: Result) -> str:
     """Why a module failed. One that died before it answered left only its exit code and output."""
     if "module_stdout" not in result:
         return str(result.get("msg", "The module failed."))
@@ -23,14 +42,14 @@ def reason(result: Data) -> str:
     )
 
 
-def checked(probe: Data) -> Data:
+def checked(probe: Result) -> Result:
     if probe.get("failed"):
         raise HostError(reason(probe), probe.get("gpulab_status", "broken"))
     return probe
 
 
 class OwnerAction(ActionBase):  # type: ignore[misc]
-    def as_owner(self, owner: Data, task_vars: Any, **arguments: object) -> Data:
+    def as_owner(self, owner: Owner, task_vars: Any, **arguments: object) -> Result:
         """With the password among the variables it logs on as the owner; else it is the owner."""
         connection, before = self._connection, self._connection.become
         runas = None
@@ -42,15 +61,14 @@ class OwnerAction(ActionBase):  # type: ignore[misc]
         connection.set_become_plugin(runas)
         try:
             arguments.update(distribution=owner["distribution"], memory=owner["memory"])
-            result: Data = self._execute_module(
+            result: Result = self._execute_module(
                 "gpulab.lab.gpulab_win_wsl", arguments, task_vars=task_vars
             )
         finally:
             connection.set_become_plugin(before)
         return result
 
-    def way_inside(self, owner: Data, rules: Data) -> Data:
-        """The option of the connection gpulab_wsl, for the tasks that run in the distribution."""
+    def way_inside(self, owner: Owner, rules: WindowsRules) -> WayInside:
         if "ansible_connection" in self._task.get_variable_manager().extra_vars:
             raise HostError(
                 "`ansible_connection` is set with -e. That would send the tasks for WSL to Windows "
@@ -62,6 +80,6 @@ class OwnerAction(ActionBase):  # type: ignore[misc]
             "rules": {"wsl": rules["wsl"]},
         }
 
-    def run(self, tmp: Any = None, task_vars: Any = None) -> Data:
-        result: Data = super().run(tmp, task_vars)
+    def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
+        result: Result = super().run(tmp, task_vars)
         return result

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import TypedDict
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError, short_id
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
+    HostError,
+    Result,
+    short_id,
+)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import (
+    LinuxEnvironment,
+    Network,
+    WslSettings,
+)
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import Layout as LinuxLayout
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.plan import doctor_lab
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.scripts import record_text
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.steps import WslSetup
 from ansible_collections.gpulab.lab.plugins.plugin_utils.sources import PLUGINS
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows import preflight, records
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.builds import peak_bytes
@@ -22,9 +33,17 @@ from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.layout import (
 )
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.machine import facts_of
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.plan import check_machine, finish
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.probed import (
+    Account,
+    Found,
+    Questions,
+)
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.rules import WindowsRules
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.steps import Export
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.variables import WATCHED
 
 from . import network
+from .owner import Owner
 from .platform import plan_platform, status_of
 
 FORMAT = 1
@@ -40,19 +59,34 @@ PASSWORD_IN_REACH = (
 )
 
 
-def settings_of(envs: list[Data]) -> Data:
+class WrittenSettings(TypedDict, total=False):
+    """What the plan reads back from settings.json."""
+
+    account: str | None
+    # Each environment's `packages_id`.
+    packages: dict[str, str]
+
+
+def settings_of(envs: list[LinuxEnvironment]) -> WslSettings:
     """A PC has one distribution, which all of its environments share."""
-    first: Data = envs[0]["wsl"]
+    first = envs[0]["wsl"]
     for env in envs:
-        for key in (key for key in first if env["wsl"][key] != first[key]):
+        for key in (key for key, value in first.items() if env["wsl"].get(key) != value):
             raise HostError(
                 f"{envs[0]['name']} and {env['name']} share this PC's distribution, but differ in "
                 f"its {key}. Give both the same `wsl_` settings and artifacts in lab.yml."
             )
-    return {**first, "distribution": NAME if first["account"] else BUILDER}
+    return first
 
 
-def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Data:
+def owner_of(wsl: WslSettings) -> Owner:
+    distribution = NAME if wsl["account"] else BUILDER
+    return {"distribution": distribution, "account": wsl["account"], "memory": wsl["memory"]}
+
+
+def questions(
+    envs: list[LinuxEnvironment], rules: WindowsRules, keep_downloads: bool = False
+) -> Questions:
     """The arguments of the machine's probe."""
     layout = Layout()
     texts = [layout.marker, *(layout.wsl / name for name in [*WSL_SCRIPTS, "settings.json"])]
@@ -69,15 +103,15 @@ def questions(envs: list[Data], rules: Data, keep_downloads: bool = False) -> Da
 
 
 def make_plan(
-    envs: list[Data],
-    found: Data,
-    account: Data,
-    rules: Data,
-    variables: Data,
-    lab_network: Data | None = None,
+    envs: list[LinuxEnvironment],
+    found: Found,
+    account: Account,
+    rules: WindowsRules,
+    variables: Mapping[str, object],
+    lab_network: Network | None = None,
     keep_downloads: bool = False,
     omitted_tags: Collection[str] = (),
-) -> Data:
+) -> Result:
     """`account` is the owner's probe. Without `lab_network`, an image made for any will do.
 
     Raises HostError, before anything has changed.
@@ -90,8 +124,13 @@ def make_plan(
 
 
 def _plan(
-    host: Host, envs: list[Data], account: Data, variables: Data, any_network: bool, keep: bool
-) -> Data:
+    host: Host,
+    envs: list[LinuxEnvironment],
+    account: Account,
+    variables: Mapping[str, object],
+    any_network: bool,
+    keep: bool,
+) -> Result:
     wsl, rules = settings_of(envs), host.rules
     check_machine(
         host, envs, rules["wsl"]["oldest_build"], "CUDA in WSL needs {} (Windows 10 21H2)"
@@ -105,13 +144,13 @@ def _plan(
     if usable and account["error"]:
         raise HostError(*status_of(account["error"], rules))
 
-    setup = {
+    setup: WslSetup = {
         "user": wsl["user"],
         "exports": network.for_students(variables),
         "authority": network.authority(variables, account["texts"]),
     }
     image = export = None
-    importing = f"import {wsl['image']['file']} as {wsl['distribution']}"
+    importing = f"import {wsl['image']['file']} as {owner_of(wsl)['distribution']}"
     if not account["present"] and "wsl" in host.omitted_tags:
         host.left_out[importing], usable = "wsl", False
     elif not account["present"]:
@@ -125,17 +164,17 @@ def _plan(
     host.steps.disk_bytes += _disk_bytes(host, envs, imports=bool(image), exports=bool(export))
     with host.step("python", after=["wsl", "python"]) as planned:
         _plan_start_menu(planned, envs, wsl)
-    host.to_build = envs if image else []  # or else the distribution's own probe counts them
+    host.to_build = list(envs) if image else []  # or else the distribution's own probe counts them
 
     plan = finish(host, keep or not usable)
-    missing = list(plan["installs"])
+    missing = list(host.steps.installs)
     if image:
         missing.append(importing)
     if export:
         missing.append(EXPORTING)
-    missing += plan["settings"]
+    missing += host.steps.settings
     configuring = ["edit .wslconfig"] if account["config_differs"] else []
-    changes = missing + configuring + plan["tidying"]
+    changes = missing + configuring + host.steps.tidying
     return {
         **plan,
         "missing": missing,
@@ -145,13 +184,13 @@ def _plan(
         "image": image,
         "export": export,
         "configure": account["config_differs"],
-        "owner": {key: wsl[key] for key in ("distribution", "account", "memory")},
+        "owner": owner_of(wsl),
         "setup": setup,
         "environments": [{**env, "windows": facts_of(host.machine)} for env in envs],
     }
 
 
-def _disk_bytes(host: Host, envs: list[Data], imports: bool, exports: bool) -> int:
+def _disk_bytes(host: Host, envs: list[LinuxEnvironment], imports: bool, exports: bool) -> int:
     """The distribution's disk is a file that grows. Inside it, Windows' free space does not show."""
     system = int(host.rules["wsl"]["image_disk_gb"] * GB)
     installed = {} if imports else written_settings(host).get("packages", {})
@@ -165,10 +204,11 @@ def _disk_bytes(host: Host, envs: list[Data], imports: bool, exports: bool) -> i
     return needed
 
 
-def written_settings(host: Host) -> Data:
+def written_settings(host: Host) -> WrittenSettings:
     """Empty until the Start-menu entries were first written."""
     path = host.layout.wsl / "settings.json"
-    return records.read(host.text(path), path)
+    settings: WrittenSettings = records.read(host.text(path), path)
+    return settings
 
 
 def check_owner(wanted: str | None, found: str) -> None:
@@ -179,7 +219,9 @@ def check_owner(wanted: str | None, found: str) -> None:
         )
 
 
-def _export(host: Host, envs: list[Data], setup: Data, any_network: bool) -> Data | None:
+def _export(
+    host: Host, envs: list[LinuxEnvironment], setup: WslSetup, any_network: bool
+) -> Export | None:
     """The image is current while it is whole and was made for these environments."""
     recipes = [
         LinuxLayout(Path(env["prefix"])).recipe(env, host.machine.installs_gpu_parts(env))
@@ -188,7 +230,7 @@ def _export(host: Host, envs: list[Data], setup: Data, any_network: bool) -> Dat
     # A build's record also changes with its fingerprint and its scripts.
     builds = [(recipe["id"], record_text(recipe)) for recipe in recipes]
     recipe = short_id([builds, setup, doctor_lab(envs, host.rules)])
-    listed = host.found["lists"].get(IMAGE, {}).get("recipe", "")
+    listed = host.found["lists"][IMAGE]["recipe"] if IMAGE in host.found["lists"] else ""
     if any_network and listed.startswith(f"{recipe}-"):
         recipe = listed
     elif host.network:
@@ -196,17 +238,22 @@ def _export(host: Host, envs: list[Data], setup: Data, any_network: bool) -> Dat
     return export_step(host.layout, recipe) if host.fault(IMAGE, recipe) else None
 
 
-def export_step(layout: Layout, recipe: str) -> Data:
+def export_step(layout: Layout, recipe: str) -> Export:
     folder = layout.wsl / "image"
     return {"image": str(folder / "gpulab.tar"), "tree": layout.tree(IMAGE, folder, recipe)}
 
 
-def _plan_start_menu(host: Host, envs: list[Data], wsl: Data) -> None:
+def _plan_start_menu(host: Host, envs: list[LinuxEnvironment], wsl: WslSettings) -> None:
     folder = host.layout.wsl
     for name, source in WSL_SCRIPTS.items():
         host.write(folder / name, (PLUGINS / source).read_text("utf-8"))
-    settings = {key: wsl[key] for key in ("account", "user", "memory")}
-    settings["packages"] = {env["name"]: env["packages_id"] for env in envs}
+    packages = {env["name"]: env["packages_id"] for env in envs}
+    settings = {
+        "account": wsl["account"],
+        "user": wsl["user"],
+        "memory": wsl["memory"],
+        "packages": packages,
+    }
     host.write(
         folder / "settings.json", json.dumps({"version": FORMAT, "distribution": NAME, **settings})
     )

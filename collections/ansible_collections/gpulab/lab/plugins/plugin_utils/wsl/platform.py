@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError, numbers
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, numbers
+from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import VendorFile, WslSettings
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.host import Host
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.installers import (
     add_installer,
     arguments_of,
 )
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.rules import (
+    WindowsUpdate,
+    WithWslRules,
+)
 
 FIRMWARE = "Turn on Intel VT-x or AMD SVM in the firmware's setup."
 
 
-def plan_platform(host: Host, wsl: Data, version: str | None) -> bool:
+def plan_platform(host: Host, wsl: WslSettings, version: str | None) -> bool:
     """Returns whether WSL can run a distribution as it is now. `version` is the installed one."""
     state, build = host.found["platform"], host.found["build"]
     if not state["virtualization"]:
@@ -37,7 +42,7 @@ def plan_platform(host: Host, wsl: Data, version: str | None) -> bool:
     installed = numbers(version or "0") >= oldest
     host.expects_reboot |= bool(unready)
     first = len(host.steps.installers)
-    if wsl["install"] == "msi":
+    if wsl["install"] == "msi" and wsl["msi"]:
         _plan_msi(host, wsl["msi"], off, installed)
     else:
         _plan_online(host, off, installed, version)
@@ -48,7 +53,7 @@ def plan_platform(host: Host, wsl: Data, version: str | None) -> bool:
     return installed and not unready
 
 
-def _check_updates(build: int, revision: int | None, update: Data) -> None:
+def _check_updates(build: int, revision: int | None, update: WindowsUpdate) -> None:
     """WSL's own test is a registry key, but that appears only once the feature is on."""
     if build <= update["build"] and (revision or 0) < update["revision"]:
         raise HostError(
@@ -69,7 +74,7 @@ def _await_reboot(host: Host, features: list[str], servicing_waits: bool) -> Non
     host.machine = replace(host.machine, reboot_pending=True)
 
 
-def _plan_msi(host: Host, msi: Data, off: list[str], installed: bool) -> None:
+def _plan_msi(host: Host, msi: VendorFile, off: list[str], installed: bool) -> None:
     system = host.layout.system_root / "System32"
     for name in off:
         flags = [*arguments_of(host, "wsl-feature"), f"/featurename:{name}"]
@@ -92,7 +97,7 @@ def _plan_online(host: Host, off: list[str], installed: bool, version: str | Non
         add("wsl-update", "a newer WSL from Microsoft's servers")
 
 
-def status_of(message: str, rules: Data) -> tuple[str, str]:
+def status_of(message: str, rules: WithWslRules) -> tuple[str, str]:
     """The message and the status for a failure of wsl.exe, by its code and never by its words."""
     if any(code in message for code in rules["wsl"]["no_virtualization"]):
         advice = f"{FIRMWARE} If it is on, run `bcdedit /set hypervisorlaunchtype auto` and reboot."

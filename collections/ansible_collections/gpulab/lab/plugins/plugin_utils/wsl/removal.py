@@ -2,24 +2,37 @@
 
 from __future__ import annotations
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import Data, HostError
+from typing import TypedDict
+
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.host import Host
 from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.layout import Layout
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.probed import Account, Questions
+from ansible_collections.gpulab.lab.plugins.plugin_utils.windows.steps import Export
 
+from .owner import Owner
 from .plan import BUILDER, NAME, check_owner, export_step, written_settings
 from .platform import status_of
 
 PROGRAM = "WSL/wsl.exe"
 
 
-def with_questions(asked: Data) -> Data:
+class WslRemoval(TypedDict):
+    remove: list[str]
+    keep: list[str]
+    inside: Owner | None
+    export: Export | None
+    unregister: list[dict[str, Owner | bool]]
+
+
+def with_questions(asked: Questions) -> Questions:
     layout = Layout()
     paths = [str(layout.program_files / PROGRAM), export_step(layout, "")["image"]]
     texts = [str(layout.wsl / "settings.json")]
     return {**asked, "paths": asked["paths"] + paths, "texts": asked["texts"] + texts}
 
 
-def owners(host: Host, distribution: bool) -> list[Data]:
+def owners(host: Host, distribution: bool) -> list[Owner]:
     """The distributions to look for. Other accounts' copies are out of reach."""
     if not host.has(host.layout.program_files / PROGRAM) or not (host.is_prefix() or distribution):
         return []
@@ -29,11 +42,11 @@ def owners(host: Host, distribution: bool) -> list[Data]:
 
 
 def plan_removal(
-    host: Host, probes: list[tuple[Data, Data]], name: str, distribution: bool
-) -> Data:
+    host: Host, probes: list[tuple[Owner, Account]], name: str, distribution: bool
+) -> WslRemoval:
     """`probes` pairs each of `owners` with what was found. `distribution` is consent to NAME's end."""
     settings = written_settings(host)
-    plan: Data = {"remove": [], "keep": [], "inside": None, "export": None, "unregister": []}
+    plan: WslRemoval = {"remove": [], "keep": [], "inside": None, "export": None, "unregister": []}
     for owner, found in probes:
         check_owner(owner["account"], found["user"])
         served = NAME if settings.get("account") else BUILDER

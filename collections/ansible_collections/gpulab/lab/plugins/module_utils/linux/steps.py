@@ -1,0 +1,94 @@
+"""The steps of a Linux host's plan, which are the arguments of the modules that change it."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+from .inputs import VendorFile
+
+
+class Signing(TypedDict):
+    key: str
+    certificate: str
+    supplied: bool
+    enrolled: bool
+    stage: bool
+
+
+class _KernelPackages(TypedDict, total=False):
+    headers: list[str]
+    images: list[str]
+
+
+class DriverSteps(_KernelPackages):
+    build: bool
+    rebuild: bool
+    replaces: bool
+    nouveau: bool
+    modeset: bool
+    ram_disk: bool
+    reboot: bool
+    title: str | None
+    runfile: VendorFile | None
+    signing: Signing | None
+    # A module of DKMS, as NAME/VERSION.
+    sign_again: str | None
+    visit: str | None
+    components: list[str]
+    packages: list[str]
+    # Packages with a module that the distribution has built and signed.
+    prebuilt: list[str]
+
+
+class _IngredientDetails(TypedDict, total=False):
+    driver: str
+    network: str
+
+
+class Ingredients(_IngredientDetails):
+    root: str
+    name: str
+    tensorflow: str
+    python: str
+    packages: str
+    gpu_wheels: bool
+    vendor: dict[str, str]
+
+
+class Recipe(Ingredients):
+    id: str
+    fingerprint: str
+    system: bool
+
+
+class NetworkStep(TypedDict):
+    path: str
+    apt: bool
+    variables: dict[str, str]
+
+
+class DoctorStep(TypedDict):
+    path: str
+    recipe: str
+    lab: dict[str, object]
+
+
+class WslSetup(TypedDict):
+    user: str
+    exports: dict[str, str]
+    authority: str
+
+
+class Hardware(TypedDict):
+    system: str
+    names: list[str]
+    capabilities: list[str]
+
+
+class Preflight(TypedDict, total=False):
+    changes: list[str]
+    download_bytes: int
+    reboots: int
+    hardware: Hardware
+    # On Linux only.
+    visit: str | None
