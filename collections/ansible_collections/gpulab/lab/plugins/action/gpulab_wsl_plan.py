@@ -52,7 +52,7 @@ class ActionModule(OwnerAction):
 
     def _plan(self, envs: list[LinuxEnvironment], rules: WindowsRules, task_vars: Any) -> Result:
         # Not the task's own, which would hand students the mirror as their proxy.
-        variables = self._templar.template(task_vars.get("gpulab.lab.gpulab_environment", {}))
+        variables = self._templar.template(task_vars.get("gpulab_environment", {}))
         owner, texts = owner_of(settings_of(envs)), network.authority_files(variables)
         lab_network, keep = (self._task.args.get(key) for key in ("network", "keep_downloads"))
         machine = self._execute_module(
