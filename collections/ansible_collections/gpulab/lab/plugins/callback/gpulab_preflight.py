@@ -1,5 +1,29 @@
 """Prints what playbooks/preflight.yml found, and keeps it as preflight.json among the reports."""
 
+DOCUMENTATION = """
+name: gpulab_preflight
+type: aggregate
+short_description: Show what a run would do on each host
+description:
+  - Follows the play that sets the variable C(gpulab_preflight), which is in
+    C(playbooks/preflight.yml). At the end it prints a summary, and saves it as C(preflight.json) in
+    O(directory).
+  - A lab switches it on with a file in C(playbooks/callback_plugins). You do not have to enable it.
+author: The gpulab authors (!UNKNOWN)
+options:
+  directory:
+    description: The folder for the reports.
+    type: path
+    default: reports
+    env:
+      - name: GPULAB_REPORTS
+    ini:
+      - section: callback_gpulab_report
+        key: directory
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from typing import Any
 
 from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import (
@@ -10,20 +34,6 @@ from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import (
 )
 from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.failures import Failures
 from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.following import Follower
-
-DOCUMENTATION = """
-name: gpulab_preflight
-type: aggregate
-short_description: Sum up a preflight
-description: Follows the play that sets gpulab_preflight.
-options:
-  directory:
-    description: The folder for the reports.
-    type: path
-    default: reports
-    env: [{name: GPULAB_REPORTS}]
-    ini: [{section: callback_gpulab_report, key: directory}]
-"""
 
 
 class CallbackModule(Follower):

@@ -3,6 +3,33 @@
 A play cannot do this: when every host of one play fails, later plays do not run.
 """
 
+DOCUMENTATION = """
+name: gpulab_report
+type: aggregate
+short_description: Write a report for each host, and show the state of the lab
+description:
+  - Follows the plays that set the variable C(gpulab_reported). It saves each host's report in the
+    folder C(hosts) under O(directory) as soon as a result is known, and prints a table of the lab
+    at the end.
+  - A host that was changed and not verified afterwards gets the status C(unchecked). So does a host
+    for which the run's tags left out a needed step.
+  - The run fails if the reports cannot be written. In check mode, nothing is written.
+  - A lab switches it on with a file in C(playbooks/callback_plugins). You do not have to enable it.
+author: The gpulab authors (!UNKNOWN)
+options:
+  directory:
+    description: The folder for the reports.
+    type: path
+    default: reports
+    env:
+      - name: GPULAB_REPORTS
+    ini:
+      - section: callback_gpulab_report
+        key: directory
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,20 +45,6 @@ from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import fleet, rec
 from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.failures import Failure, Failures
 from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.following import Follower
 from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet.records import Data
-
-DOCUMENTATION = """
-name: gpulab_report
-type: aggregate
-short_description: Write each host's gpulab report
-description: Follows the plays that set gpulab_reported. Writes nothing in check mode.
-options:
-  directory:
-    description: The folder for the reports.
-    type: path
-    default: reports
-    env: [{name: GPULAB_REPORTS}]
-    ini: [{section: callback_gpulab_report, key: directory}]
-"""
 
 CHANGED = "Changed and not yet checked."
 UNFINISHED = "A run began on it and has not ended: it is still going, it hangs, or it was stopped."

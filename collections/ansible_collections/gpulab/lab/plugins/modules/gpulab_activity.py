@@ -2,6 +2,47 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_activity
+short_description: List the people and the GPU jobs on a Linux host
+description:
+  - Shows whom a reboot or a change of the driver would interrupt. It changes nothing.
+  - It needs root to see the programs of other accounts.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: full
+"""
+
+EXAMPLES = """
+- name: See who is using the PC
+  gpulab.lab.gpulab_activity:
+  become: true
+  register: activity
+"""
+
+RETURN = """
+people:
+  description: >-
+    The people who are logged in or have a program running. Ansible's own login is left out.
+  type: list
+  elements: str
+  returned: success
+jobs:
+  description: The programs that use CUDA, each with its process ID.
+  type: list
+  elements: str
+  returned: success
+boot_id:
+  description: An ID that changes at each boot.
+  type: str
+  returned: success
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import os
 from pathlib import Path
 from typing import Any
@@ -10,12 +51,6 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import activity
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_activity
-short_description: List the people logged in and the GPU jobs, and name this boot
-description: Changes nothing. It needs root.
-"""
 
 
 def main() -> None:

@@ -2,6 +2,41 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_apt_components
+short_description: Enable apt components such as non-free
+description:
+  - Enables the components in every suite of the distribution, on the apt mirrors that the host
+    already uses.
+  - It writes C(gpulab.list) or C(gpulab.sources) in C(/etc/apt/sources.list.d), and edits no other
+    file.
+  - It needs root. Update apt's package index before this task, and again if the task reports a
+    change.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: none
+options:
+  components:
+    description: The components to enable.
+    type: list
+    elements: str
+    required: true
+"""
+
+EXAMPLES = """
+- name: Enable the components that have NVIDIA's driver
+  gpulab.lab.gpulab_apt_components:
+    components: [contrib, non-free]
+  become: true
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +44,6 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import apt_sources
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish, run
-
-DOCUMENTATION = """
-module: gpulab_apt_components
-short_description: Enable components such as non-free, in every suite of the distribution
-description: Writes /etc/apt/sources.list.d/gpulab.list or gpulab.sources. apt's index must be fresh.
-options:
-  components: {description: The components to enable., type: list, elements: str, required: true}
-"""
 
 
 def main() -> None:

@@ -2,6 +2,42 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_doctor
+short_description: Install the command gpulab doctor on a Linux host
+description:
+  - Installs the checker in the prefix, so that anyone on the host can run it.
+  - The new copy is written beside the old one, and replaces it only when it is complete.
+  - The task always reports a change, so run it only when the plan has this step.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: none
+options:
+  step:
+    description: The value C(plan.doctor) from M(gpulab.lab.gpulab_plan).
+    type: dict
+    required: true
+  checker:
+    description: The text of each file of the checker, by file name.
+    type: dict
+    required: true
+"""
+
+EXAMPLES = """
+- name: Install gpulab doctor
+  gpulab.lab.gpulab_doctor:
+    step: "{{ probe.plan.doctor }}"
+    checker: "{{ checker_files }}"
+  when: probe.plan.doctor is not none
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +46,6 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import doctor, trees
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.owned import Owned
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_doctor
-short_description: Install the checker for anyone to run
-description: Writes beside the one in use, and renames last.
-options:
-  step: {description: The plan's doctor., type: dict, required: true}
-  checker: {description: The checker's source by file name., type: dict, required: true}
-"""
 
 
 def main() -> None:

@@ -2,6 +2,42 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_download
+short_description: Download vendors' files to a Linux host
+description:
+  - Downloads up to four files at a time, and checks the SHA-256 checksum of each. A download that
+    was interrupted is resumed.
+  - A file that is already there with the right checksum is not downloaded again.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+  - gpulab.lab.common.network
+attributes:
+  check_mode:
+    support: none
+options:
+  files:
+    description:
+      - The value C(plan.downloads) from M(gpulab.lab.gpulab_plan). It must not be empty.
+      - Each entry has C(file), C(dest) and C(sha256). An entry without C(url) must be on the host
+        already, and is only checked.
+    type: list
+    elements: dict
+    required: true
+"""
+
+EXAMPLES = """
+- name: Download what the plan needs
+  gpulab.lab.gpulab_download:
+    files: "{{ probe.plan.downloads }}"
+  when: probe.plan.downloads | length > 0
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -17,15 +53,6 @@ from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
 )
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.owned import SCRATCH, Owned
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_download
-short_description: Download files side by side, and check them against their sha256
-description: Unlike get_url, it resumes what broke off, and takes a proxy's password as an argument.
-options:
-  files: {description: The plan's downloads. One without a url is only checked., type: list, elements: dict, required: true}
-  network: {description: The lab's proxy with its account and the CA., type: dict}
-"""
 
 
 def bring(file: dict[str, Any]) -> bool:

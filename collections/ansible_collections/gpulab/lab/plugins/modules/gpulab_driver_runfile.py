@@ -2,6 +2,46 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_driver_runfile
+short_description: Install NVIDIA's Linux driver from its run-file
+description:
+  - Runs NVIDIA's installer with DKMS. The nouveau driver and the desktop keep running until the
+    next boot.
+  - It needs root.
+  - The task always reports a change, so run it only when the plan has this step.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: none
+options:
+  runfile:
+    description: >-
+      The value C(plan.driver.runfile) from M(gpulab.lab.gpulab_plan). The file must have been
+      downloaded.
+    type: dict
+    required: true
+  kernel:
+    description: >-
+      The release of the kernel to build the module for, as M(gpulab.lab.gpulab_kernel) names it.
+    type: str
+    required: true
+"""
+
+EXAMPLES = """
+- name: Install the driver for the kernel of the next boot
+  gpulab.lab.gpulab_driver_runfile:
+    runfile: "{{ probe.plan.driver.runfile }}"
+    kernel: "{{ next_boot.kernel.name }}"
+  become: true
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import os
 import tempfile
 from pathlib import Path
@@ -12,14 +52,6 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, trees
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish, run
 
-DOCUMENTATION = """
-module: gpulab_driver_runfile
-short_description: Run NVIDIA's driver installer with DKMS
-description: nouveau and the desktop go on running until the next boot.
-options:
-  runfile: {description: The run-file of the plan's driver., type: dict, required: true}
-  kernel: {description: The kernel to build the module for., type: str, required: true}
-"""
 LOCK = Path("/run/gpulab-driver.lock")
 FLAGS = ("--silent", "--dkms", "--no-nouveau-check", "--no-x-check")
 # The last thing that 470 does, when all is installed. It has no flag to leave that out.

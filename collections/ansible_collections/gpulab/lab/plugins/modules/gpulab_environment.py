@@ -2,6 +2,55 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_environment
+short_description: Build a locked Python environment on a Linux host
+description:
+  - Builds the environment beside the one in use, and switches a link to it as the last step. If the
+    build fails, the old environment stays in use.
+  - If the environment is already built and is not damaged, only its outdated scripts are replaced.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+  - gpulab.lab.common.network
+  - gpulab.lab.common.tools
+attributes:
+  check_mode:
+    support: none
+options:
+  recipe:
+    description: >-
+      One entry of C(plan.environments) or C(plan.updates) from M(gpulab.lab.gpulab_plan).
+    type: dict
+    required: true
+  requirements:
+    description: >-
+      The text of the lock's three requirement files, under the keys C(packages), C(gpu) and
+      C(build).
+    type: dict
+    required: true
+"""
+
+EXAMPLES = """
+- name: Build an environment
+  gpulab.lab.gpulab_environment:
+    recipe: "{{ probe.plan.environments[0] }}"
+    requirements:
+      packages: "{{ lookup('ansible.builtin.file', lock ~ '/requirements.txt') }}"
+      gpu: "{{ lookup('ansible.builtin.file', lock ~ '/requirements-gpu.txt') }}"
+      build: "{{ lookup('ansible.builtin.file', lock ~ '/requirements-build.txt') }}"
+    tools: "{{ locked_tools }}"
+"""
+
+RETURN = """
+path:
+  description: The folder of the new build.
+  type: str
+  returned: when an environment was built
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +67,6 @@ from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import Layout
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.owned import Owned
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_environment
-short_description: Build a locked TensorFlow environment
-description: Builds beside the one in use and switches a link last. A whole build only gets new scripts.
-options:
-  recipe: {description: One entry of the plan's environments or updates., type: dict, required: true}
-  requirements: {description: The text of the lock's three requirement files., type: dict, required: true}
-  tools: {description: Hashed requirements for uv and py-rattler., type: list, elements: str, required: true}
-  network: {description: The lab's proxy with its account and the CA., type: dict}
-"""
 
 
 def main() -> None:

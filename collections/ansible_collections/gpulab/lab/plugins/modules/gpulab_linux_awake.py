@@ -2,6 +2,38 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_linux_awake
+short_description: Keep a Linux host from sleeping
+description:
+  - Blocks sleep with a temporary systemd unit. No power setting is changed, and a reboot ends the
+    block.
+  - It needs root. It does nothing on a host without systemd, and it never reports a change.
+  - M(gpulab.lab.gpulab_awake) calls this module, and also works on Windows.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: none
+options:
+  seconds:
+    description: How long the host stays awake. V(0) lets it sleep again.
+    type: int
+    required: true
+"""
+
+EXAMPLES = """
+- name: Stay awake for an hour
+  gpulab.lab.gpulab_linux_awake:
+    seconds: 3600
+  become: true
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import contextlib
 import time
 from pathlib import Path
@@ -12,13 +44,6 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish, run
 
-DOCUMENTATION = """
-module: gpulab_linux_awake
-short_description: Hold off sleep for a limited time, or release that hold
-description: No power setting is changed, and a reboot ends the hold. It needs root.
-options:
-  seconds: {description: How long to hold. 0 releases the hold., type: int, required: true}
-"""
 UNIT = "gpulab-awake.service"
 REASON = "A run of gpulab is working on this PC"
 ANSWER_SECONDS = 60

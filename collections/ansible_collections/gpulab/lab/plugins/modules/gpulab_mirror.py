@@ -2,6 +2,82 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_mirror
+short_description: Plan the lab's mirror, or download its files
+description:
+  - With O(site), it compares the mirror with the locks and returns a plan. It changes nothing.
+  - With O(fill), it downloads the missing files and writes the package index.
+  - One of the two is required. In check mode, O(site) is required.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+  - gpulab.lab.common.network
+attributes:
+  check_mode:
+    support: full
+    details: Downloads nothing, and reports a change if the plan is not empty.
+options:
+  folder:
+    description: The full path of the folder that the mirror serves.
+    type: str
+    required: true
+  entries:
+    description: The files that the lab's locks name.
+    type: list
+    elements: dict
+    required: true
+  fill:
+    description: >-
+      The settings for downloading. C(tools) has the requirements for uv and py-rattler, C(channel)
+      is the conda channel, and C(jobs) is the number of downloads at a time.
+    type: dict
+  site:
+    description: >-
+      The settings for nginx. C(port) is its port. C(hosts) lists the names and C(allow) the
+      networks that may use the mirror.
+    type: dict
+"""
+
+EXAMPLES = """
+- name: See what the mirror lacks
+  gpulab.lab.gpulab_mirror:
+    folder: /srv/gpulab
+    entries: "{{ manifest.entries }}"
+    site:
+      port: 8770
+      hosts: [pc01, pc02]
+      allow: []
+  register: mirror
+"""
+
+RETURN = """
+plan:
+  description: What has to be done.
+  type: dict
+  returned: without O(fill), or in check mode
+  contains:
+    changes:
+      description: The changes in words.
+      type: list
+      elements: str
+    local:
+      description: The missing files that must be copied from the lab's folder.
+      type: list
+      elements: dict
+    is_new:
+      description: Whether nginx has no site for the mirror yet.
+      type: bool
+    site:
+      description: The C(path) and the C(text) of nginx's site file.
+      type: dict
+    network:
+      description: The step for M(gpulab.lab.gpulab_network), or null without a proxy and a CA.
+      type: dict
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import importlib
 import sys
 from pathlib import Path
@@ -24,18 +100,6 @@ from ansible_collections.gpulab.lab.plugins.module_utils.linux.store import (
     Store,
 )
 
-DOCUMENTATION = """
-module: gpulab_mirror
-short_description: Plan a mirror, or fill its folder
-description: Without fill it changes nothing, and in check mode reports a change when the plan is not empty.
-options:
-  folder: {description: The folder that is served., type: str, required: true}
-  entries: {description: The files that the locks name., type: list, elements: dict, required: true}
-  fill: {description: Download. It has tools and channel and jobs., type: dict}
-  site: {description: Plan. It has port and hosts and allow., type: dict}
-  network: {description: The lab's proxy with its account and the CA., type: dict}
-"""
-
 
 def plan(module: Any, store: Store, entries: list[Any]) -> dict[str, Any]:
     asked, folder = module.params["site"], store.folder
@@ -56,9 +120,13 @@ def plan(module: Any, store: Store, entries: list[Any]) -> dict[str, Any]:
     serves = (
         nginx.SITE.exists() and nginx.SITE.read_text() == site and nginx.listens(int(asked["port"]))
     )
-    changes = [f"fetch {len(missing)} files, at least {size:.1f} GB"] * bool(missing)
-    changes += ["write the package index"] * bool(store.stale_pages(entries))
-    changes += [f"serve {folder} with nginx"] * (not serves)
+    changes = []
+    if missing:
+        changes.append(f"fetch {len(missing)} files, at least {size:.1f} GB")
+    if store.stale_pages(entries):
+        changes.append("write the package index")
+    if not serves:
+        changes.append(f"serve {folder} with nginx")
     local = [entry for entry in missing if "local" in entry]
     found: dict[str, Any] = {
         "changes": changes,

@@ -2,6 +2,41 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_network
+short_description: Write the lab's proxy and CA on a Linux host
+description:
+  - Writes them into a folder of gpulab's, where installers and students' programs find them. The
+    system's own settings are not changed.
+  - The proxy's password is written only into C(/run/gpulab-apt.conf), for apt. That file is in
+    memory, and only root can read it.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+  - gpulab.lab.common.network
+attributes:
+  check_mode:
+    support: none
+options:
+  step:
+    description: >-
+      The value C(plan.network) from M(gpulab.lab.gpulab_plan) or M(gpulab.lab.gpulab_mirror).
+    type: dict
+    required: true
+"""
+
+EXAMPLES = """
+- name: Write the proxy's settings
+  gpulab.lab.gpulab_network:
+    step: "{{ probe.plan.network }}"
+    network:
+      proxy: http://proxy.example.org:3128
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +46,6 @@ from ansible_collections.gpulab.lab.plugins.module_utils.linux import network, n
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import MARKER
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.owned import Owned
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_network
-short_description: Put the proxy and the CA to use
-description: The password goes only into apt's file, which is root's alone and lies in memory.
-options:
-  step: {description: The plan's network., type: dict, required: true}
-  network: {description: The lab's proxy with its account and the CA., type: dict}
-"""
 
 
 def main() -> None:

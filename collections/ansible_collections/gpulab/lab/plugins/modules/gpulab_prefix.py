@@ -2,6 +2,46 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_prefix
+short_description: Create the folder that gpulab installs into on a Linux host
+description:
+  - Creates the folder, which is called the prefix, and writes a marker file into it. Later runs
+    know by the marker that the folder is gpulab's.
+  - The task always reports a change, so run it only when the plan has this step.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: none
+options:
+  marker:
+    description: >-
+      The value C(plan.marker) from M(gpulab.lab.gpulab_plan). It has the marker's C(path) and
+      C(content).
+    type: dict
+    required: true
+  for_all_users:
+    description: >-
+      Whether the prefix serves all users. If so, a folder that a student could change is refused.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = """
+- name: Create the prefix
+  gpulab.lab.gpulab_prefix:
+    marker: "{{ probe.plan.marker }}"
+    for_all_users: true
+  become: true
+  when: probe.plan.marker is not none
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import json
 from pathlib import Path
 from typing import Any
@@ -11,15 +51,6 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import trees
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.permissions import check_closed
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_prefix
-short_description: Make a prefix and its marker
-description: One call, since each costs half a second.
-options:
-  marker: {description: The plan's marker with its path and content., type: dict, required: true}
-  for_all_users: {description: Refuse a folder that a student could change., type: bool, default: false}
-"""
 
 
 def main() -> None:

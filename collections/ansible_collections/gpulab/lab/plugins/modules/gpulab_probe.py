@@ -6,20 +6,41 @@ It does without AnsibleModule, which takes a host longer to load than the probe 
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_probe
+short_description: Run the probe on a Linux host
+description: Changes nothing. Use M(gpulab.lab.gpulab_plan), which calls this module.
+author: The gpulab authors (!UNKNOWN)
+options:
+  program:
+    description: The probe, as a zip file in Base64.
+    type: str
+    required: true
+  request:
+    description: The probe's arguments.
+    type: dict
+    required: true
+"""
+
+EXAMPLES = """
+# See gpulab.lab.gpulab_plan.
+"""
+
+RETURN = """
+plan:
+  description: See M(gpulab.lab.gpulab_plan).
+  type: dict
+  returned: success
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import base64
 import gc
 import json
 import os
 import runpy
 
-DOCUMENTATION = """
-module: gpulab_probe
-short_description: Probe a Linux host and plan the difference
-description: Changes nothing.
-options:
-  program: {description: The probe as a zip file in Base64., type: str, required: true}
-  request: {description: The arguments of gpulab_plan., type: dict, required: true}
-"""
 # Ansible puts the arguments here. JSON never has three double quotes in a row.
 ARGUMENTS = r"""<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"""
 

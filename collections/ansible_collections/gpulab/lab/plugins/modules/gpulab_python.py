@@ -2,6 +2,53 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_python
+short_description: Install a locked Python on a Linux host
+description:
+  - Installs Python from conda packages, and checks the SHA-256 checksum of each package.
+  - If O(dest) is already installed and is not damaged, nothing is changed.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+  - gpulab.lab.common.network
+  - gpulab.lab.common.root
+  - gpulab.lab.common.tools
+attributes:
+  check_mode:
+    support: none
+options:
+  dest:
+    description: The folder to install Python into.
+    type: str
+    required: true
+  packages:
+    description: The conda packages, from the lock's C(python.json).
+    type: list
+    elements: dict
+    required: true
+  channel:
+    description: >-
+      The name or the URL of the conda channel. If the task's environment has
+      E(GPULAB_CONDA_CHANNEL), that is used instead.
+    type: str
+    required: true
+"""
+
+EXAMPLES = """
+- name: Install Python
+  gpulab.lab.gpulab_python:
+    root: "{{ probe.plan.root }}"
+    dest: "{{ probe.plan.pythons[0].path }}"
+    packages: "{{ lookup('ansible.builtin.file', lock ~ '/python.json') | from_json }}"
+    channel: conda-forge
+    tools: "{{ locked_tools }}"
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import os
 from pathlib import Path
 from typing import Any
@@ -16,19 +63,6 @@ from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
 )
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.owned import Owned
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_python
-short_description: Install a Python from locked conda packages
-description: Every package is checked against its sha256. A whole folder is left alone.
-options:
-  root: {description: The prefix., type: str, required: true}
-  dest: {description: The folder to make., type: str, required: true}
-  packages: {description: The lock's interpreter packages., type: list, elements: dict, required: true}
-  channel: {description: The channel's name or a mirror's URL. GPULAB_CONDA_CHANNEL overrides it., type: str, required: true}
-  tools: {description: Hashed requirements for uv and py-rattler., type: list, elements: str, required: true}
-  network: {description: The lab's proxy with its account and the CA., type: dict}
-"""
 
 
 def main() -> None:

@@ -2,6 +2,72 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_remove
+short_description: List or remove what gpulab installed on a Linux host
+description:
+  - Removes one environment, or everything that gpulab installed in a prefix. Without O(apply), it
+    only lists what it would remove.
+  - Files that gpulab did not install are kept. It refuses to remove what a program still uses.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: full
+options:
+  prefix:
+    description: The prefix, as C(lab.yml) gives it.
+    type: str
+    required: true
+  name:
+    description: The environment to remove. If it is empty, everything is removed.
+    type: str
+    default: ""
+  apply:
+    description: Whether to remove the files, and not only list them.
+    type: bool
+    default: false
+  wsl:
+    description: >-
+      Whether the host is a WSL distribution. Removing everything then also removes the proxy's
+      settings and the CA from it.
+    type: bool
+    default: false
+  lab_folder:
+    description: >-
+      The folder in which a relative prefix starts. If it is empty, that is the home folder.
+    type: str
+"""
+
+EXAMPLES = """
+- name: Remove the environment intro
+  gpulab.lab.gpulab_remove:
+    prefix: /opt/gpulab
+    name: intro
+    apply: true
+  become: true
+"""
+
+RETURN = """
+remove:
+  description: What was removed, or would be removed.
+  type: list
+  elements: str
+  returned: success
+keep:
+  description: What stays, in words.
+  type: list
+  elements: str
+  returned: success
+needs_root:
+  description: Whether the prefix belongs to another account than the one that ran this task.
+  type: bool
+  returned: success
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import os
 from typing import Any
 
@@ -10,18 +76,6 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import removal, wsl
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import Layout
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_remove
-short_description: Remove one environment, or everything under a prefix
-description: Returns the lists remove and keep. It refuses what a program still uses.
-options:
-  prefix: {description: As in lab.yml., type: str, required: true}
-  name: {description: The environment. Empty means everything., type: str, default: ""}
-  apply: {description: Remove it. Otherwise only list it., type: bool, default: false}
-  wsl: {description: Everything includes the proxy and the CA., type: bool, default: false}
-  lab_folder: {description: Where a relative prefix starts; the home folder if empty., type: str}
-"""
 
 
 def main() -> None:

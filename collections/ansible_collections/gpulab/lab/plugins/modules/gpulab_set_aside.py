@@ -2,6 +2,41 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_set_aside
+short_description: Move away added files that hide installed ones on a Linux host
+description:
+  - Moves the files into a new folder beside the installed folder, with C(.kept) in its name.
+    Nothing is deleted. A warning says where each file is now.
+  - The task always reports a change, so run it only when the plan has this step.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+  - gpulab.lab.common.root
+attributes:
+  check_mode:
+    support: none
+options:
+  shadows:
+    description: >-
+      The value C(plan.shadows) from M(gpulab.lab.gpulab_plan). It lists the files to move for each
+      installed folder.
+    type: dict
+    required: true
+"""
+
+EXAMPLES = """
+- name: Move the added files away
+  gpulab.lab.gpulab_set_aside:
+    root: "{{ probe.plan.root }}"
+    shadows: "{{ probe.plan.shadows }}"
+  when: probe.plan.shadows | length > 0
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import os
 from pathlib import Path
 from typing import Any
@@ -10,15 +45,6 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import added_files, trees
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_set_aside
-short_description: Move files that hide installed ones into a folder beside
-description: Nothing is deleted. A warning says where each file is now.
-options:
-  root: {description: The prefix., type: str, required: true}
-  shadows: {description: The plan's shadows., type: dict, required: true}
-"""
 
 
 def main() -> None:

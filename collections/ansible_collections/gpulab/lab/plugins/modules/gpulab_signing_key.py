@@ -2,23 +2,59 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_signing_key
+short_description: Give DKMS a key to sign NVIDIA's module for Secure Boot
+description:
+  - Writes the key that you supply. If you supply none, it keeps the key that DKMS has, or makes a
+    new one.
+  - If the plan asks for it, C(mokutil) requests the key's enrolment. Somebody must then confirm
+    that at the PC during the next boot.
+  - It needs root.
+  - The task always reports a change, so run it only when the plan has this step.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: none
+options:
+  step:
+    description: The value C(plan.driver.signing) from M(gpulab.lab.gpulab_plan).
+    type: dict
+    required: true
+  key:
+    description: Your own private key, as PEM text.
+    type: str
+    default: ""
+  certificate:
+    description: The certificate of O(key), as PEM text.
+    type: str
+    default: ""
+  password:
+    description: The password that is typed once at the PC to confirm the enrolment.
+    type: str
+    default: ""
+"""
+
+EXAMPLES = """
+- name: Make a key and request its enrolment
+  gpulab.lab.gpulab_signing_key:
+    step: "{{ probe.plan.driver.signing }}"
+    password: "{{ enrolment_password }}"
+  become: true
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import signing_key
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_signing_key
-short_description: Write or make the key that signs NVIDIA's module, and stage it with mokutil
-description: A key that DKMS has already is kept.
-options:
-  step: {description: The signing part of the plan's driver., type: dict, required: true}
-  key: {description: The supplied private key as PEM., type: str, default: ""}
-  certificate: {description: Its certificate as PEM., type: str, default: ""}
-  password: {description: What is typed once at the PC., type: str, default: ""}
-"""
 
 
 def main() -> None:

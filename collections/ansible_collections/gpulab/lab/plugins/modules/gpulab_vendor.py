@@ -2,6 +2,58 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_vendor
+short_description: Install the CUDA toolkit, cuDNN or TensorRT on a Linux host
+description:
+  - Installs one of NVIDIA's downloads into a folder of its own. The folder gets its final name only
+    when it is complete.
+  - If O(dest) is already installed and is not damaged, nothing is changed.
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+  - gpulab.lab.common.root
+attributes:
+  check_mode:
+    support: none
+options:
+  src:
+    description: The downloaded file on the host. Its checksum must have been checked already.
+    type: str
+    required: true
+  dest:
+    description: The folder to install into.
+    type: str
+    required: true
+  libraries:
+    description: The library files that the folder must have afterwards.
+    type: list
+    elements: str
+    required: true
+  runfile_flags:
+    description: The flags for a CUDA run-file. Leave this out for a tar archive or a C(.deb) file.
+    type: list
+    elements: str
+  unprivileged:
+    description: Whether the run-file runs as the account C(_gpulab).
+    type: bool
+    default: false
+"""
+
+EXAMPLES = """
+- name: Install cuDNN and TensorRT
+  gpulab.lab.gpulab_vendor:
+    root: "{{ probe.plan.root }}"
+    src: "{{ item.dest }}"
+    dest: "{{ item.path }}"
+    libraries: "{{ item.libraries }}"
+  loop: "{{ probe.plan.libraries }}"
+"""
+
+RETURN = ""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +63,6 @@ from ansible_collections.gpulab.lab.plugins.module_utils.linux import trees, ven
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.layout import ACCOUNT
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.owned import Owned
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_vendor
-short_description: Install the CUDA toolkit, cuDNN or TensorRT
-description: Installs beside the final folder and renames last. A whole folder is left alone.
-options:
-  root: {description: The prefix., type: str, required: true}
-  src: {description: The checked download on the host., type: str, required: true}
-  dest: {description: The folder to make., type: str, required: true}
-  libraries: {description: Files that the result must hold., type: list, elements: str, required: true}
-  runfile_flags: {description: Given for a CUDA run-file; absent for a tar or a .deb., type: list, elements: str}
-  unprivileged: {description: Run the run-file as gpulab's own account., type: bool, default: false}
-"""
 
 
 def main() -> None:

@@ -9,7 +9,7 @@
 
 $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
         options = @{
-            # As add_build of gpulab_windows/builds.py makes it
+            # As add_build of plugin_utils/windows/builds.py makes it
             step = @{ type = 'dict'; required = $true }
             # More inputs: text by file name
             requirements = @{ type = 'dict'; default = @{} }

@@ -9,7 +9,7 @@
 
 $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
         options = @{
-            # As add_installer of gpulab_windows/installers.py makes it
+            # As add_installer of plugin_utils/windows/installers.py makes it
             step = @{ type = 'dict'; required = $true }
             busy_retries = @{ type = 'int'; default = 20 }
             busy_delay = @{ type = 'int'; default = 30 }

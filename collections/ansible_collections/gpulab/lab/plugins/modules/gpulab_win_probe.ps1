@@ -17,7 +17,7 @@ $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
             entries = @{ type = 'list'; elements = 'str'; default = @() }
             # gpulab's own files in a build, which are read and not compared by size and time
             scripts = @{ type = 'list'; elements = 'str'; default = @() }
-            # The text of gpulab_windows/bytecode.py. Without it, bytecode is not checked.
+            # The text of plugin_utils/windows/bytecode.py. Without it, bytecode is not checked.
             bytecode_check = @{ type = 'str' }
             # Folders whose unclaimed downloads are hashed
             downloads = @{ type = 'list'; elements = 'str'; default = @() }

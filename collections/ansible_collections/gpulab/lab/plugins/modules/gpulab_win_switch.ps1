@@ -8,7 +8,7 @@
 
 $module = [Ansible.Basic.AnsibleModule]::Create($args, @{
         options = @{
-            # A Switch of gpulab_windows/steps.py
+            # A Switch of plugin_utils/windows/steps.py
             step = @{ type = 'dict'; required = $true }
         }
         # The arguments are too long for an entry in Windows' event log.

@@ -2,20 +2,60 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: gpulab_wsl_inside
+short_description: Set up the user, the proxy and the CA in a WSL distribution
+description:
+  - Creates the user, and writes the proxy's settings and the CA.
+  - In C(/etc/wsl.conf) it makes that user the default, switches the GPU on, and keeps the C(PATH)
+    of Windows out.
+  - It runs as root in the distribution, over the connection P(gpulab.lab.gpulab_wsl#connection).
+author: The gpulab authors (!UNKNOWN)
+extends_documentation_fragment:
+  - gpulab.lab.common
+attributes:
+  check_mode:
+    support: full
+options:
+  setup:
+    description: >-
+      The value C(plan.setup) from M(gpulab.lab.gpulab_wsl_plan). It has C(user), C(exports) and
+      C(authority).
+    type: dict
+    required: true
+"""
+
+EXAMPLES = """
+- name: Set up the distribution
+  gpulab.lab.gpulab_wsl_inside:
+    setup: "{{ probe.plan.setup }}"
+  vars:
+    ansible_connection: gpulab.lab.gpulab_wsl
+    gpulab_wsl_owner: "{{ probe.plan.owner }}"
+"""
+
+RETURN = """
+changes:
+  description: The changes in words.
+  type: list
+  elements: str
+  returned: success
+restart:
+  description: >-
+    Whether to restart the distribution now. It is true if C(wsl.conf) changed and the user has no
+    program running.
+  type: bool
+  returned: success
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import wsl
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.run import finish
-
-DOCUMENTATION = """
-module: gpulab_wsl_inside
-short_description: Set a WSL distribution's user, wsl.conf, proxy and CA
-description: Returns restart when wsl.conf changed and the user has nothing running.
-options:
-  setup: {description: The plan's user and exports and authority., type: dict, required: true}
-"""
 
 
 def main() -> None:

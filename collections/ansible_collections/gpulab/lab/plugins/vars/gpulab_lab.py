@@ -1,16 +1,23 @@
 """Gives every host the variables of vars/lab.yml. As `vars_files`, Ansible would parse it anew for each task."""
 
+DOCUMENTATION = """
+name: gpulab_lab
+short_description: Give every host the variables of the generated lab
+description:
+  - Reads C(playbooks/vars/lab.yml), which C(gpulab generate) writes, and gives its variables to the
+    group C(all). The variables of a host or of another group in C(host_vars) or C(group_vars)
+    override them.
+  - A lab switches it on with a file in C(playbooks/vars_plugins). You do not have to enable it.
+author: The gpulab authors (!UNKNOWN)
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 
 from ansible.inventory.group import Group
 from ansible.plugins.vars import BaseVarsPlugin
-
-DOCUMENTATION = """
-name: gpulab_lab
-short_description: The lab that gpulab generated
-description: Its variables rank as those of the group all.
-"""
 
 
 class VarsModule(BaseVarsPlugin):  # type: ignore[misc]
