@@ -136,6 +136,8 @@ def test_a_variation_gives_the_same_inventory(sheet, name):
     ("encoding", "header", "room", "options"),
     [
         ("cp1252", "Poste;Salle", "Bâtiment Été, à côté", []),
+        ("cp1252", "name;room", "São João", []),
+        ("cp1252", "name;room", "Größe ÄÖÜ", []),
         ("cp1251", "Компьютер;Аудитория", "Главный корпус", []),
         ("gbk", "主机名;教室", "第一实验室", []),
         ("cp1250", "Komputer;Sala", "Łódź", ["--encoding", "cp1250"]),
@@ -145,6 +147,14 @@ def test_legacy_encodings(imported, encoding, header, room, options):
     pcs, notes = imported(f"{header}\npc1;{room}\n".encode(encoding), *options)
     assert pcs["pc1"]["room"] == room
     assert ("--encoding" in notes) != bool(options)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("room", ["A", "Größe ÄÖÜ", "ÉÉ", "第一实验室"])
+def test_a_short_sheet_in_unicode_is_no_guess(imported, encoding, room):
+    pcs, notes = imported(f"name;room\npc1;{room}\n".encode(encoding))
+    assert pcs["pc1"]["room"] == room
+    assert "--encoding" not in notes
 
 
 BAD = """name,ip,os,target
@@ -234,6 +244,7 @@ REFUSED = {
     "has no sheet 'X'": lambda: [BOOK, "--sheet", "X"],
     "is not a workbook": lambda: [text(), "--sheet", "X"],
     "cannot be read as 'hex'": lambda: [text(), "--encoding", "hex"],
+    "nor text in a known encoding": lambda: [b"name\n\x81"],
     "old xls workbook": lambda: [b"\xd0\xcf\x11\xe0" + bytes(500)],
     "is damaged": lambda: [BOOK[:-100]],
     "larger than 20 MB": lambda: [bytes(20 * 2**20 + 1)],

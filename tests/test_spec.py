@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gpulab.errors import GpulabError
-from gpulab.labfile import spec
+from gpulab.labfile import spec, yamlfile
 from gpulab.resolve.whole_lab import resolve_lab
 from support import SHA, write_lab
 
@@ -42,6 +42,14 @@ def test_every_way_of_saving_reads_alike_and_keeps_the_zero(lab, content):
     assert spec.load(lab).spec.environments == {
         "intro": spec.Environment(target="debian", hosts="room1", tensorflow="2.10", python="3.10")
     }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("word", ["é", "ÉÉ", "Größe ÄÖÜ", "encoding=cp1252 é"])
+@pytest.mark.parametrize("count", [1, 200])
+def test_accents_are_kept(tmp_path, encoding, word, count):
+    (tmp_path / "lab.yml").write_bytes(("words:\n" + f"- {word}\n" * count).encode(encoding))
+    assert yamlfile.read(tmp_path / "lab.yml").data == {"words": [word] * count}
 
 
 @pytest.mark.parametrize(

@@ -3,25 +3,21 @@
 import re
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
-
 from gpulab.errors import GpulabError
 from gpulab.guide.page import visible_lines
+from gpulab.text import decode, read_bytes
 
 MAX_BYTES = 10_000_000
 MAX_CHARACTERS = 1_000_000
 MAX_TAGS = 500_000
 MAX_LINES = 50_000
 # What editors and browsers save. Among all code pages, a dash or a no-break space is often misread.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1250"),
-    *("cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "koi8_r"),
-    *("cp932", "euc_jp", "gb18030", "cp950", "cp949"),
+CODE_PAGES = [
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("cp874", "koi8_r", "cp932", "euc_jp", "gb18030", "cp950", "cp949"),
 ]
 PAGE = re.compile(r"\s*<(?:[!?]|(?:html|head|body|meta|title|main|article|div|h1|p)\b)", re.I)
-SUBJECT = re.compile(
-    "tensor|" + "".join(chr(ord(c) + 0xFEE0) for c in "tensor"), re.I
-)  # full-width
+SUBJECT = r"(?i)tensor|\uff54\uff45\uff4e\uff53\uff4f\uff52"  # also in full-width letters
 COMMENT = re.compile(r"<!--[^<>]*+>")
 CONTAINERS = (b"%PDF-", b"PK\x03\x04", b"{\\rtf")
 CUT_DOWN = "Cut it down to the installation steps."
@@ -30,7 +26,7 @@ SAVE_AS = "Save the guide as text, Markdown or HTML."
 
 def read_lines(path: Path) -> list[tuple[int, str]]:
     """Each piece of text that a reader sees, with its line in the file."""
-    text = re.sub(r"\r\n?", "\n", _decode(path))
+    text = re.sub(r"\r\n?", "\n", _read_text(path))
     suffix = path.suffix.lower()
     if suffix in (".html", ".htm", ".xhtml") or (suffix != ".md" and PAGE.match(text)):
         if text.count("<") > MAX_TAGS:
@@ -45,26 +41,14 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     return lines
 
 
-def _decode(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        fix = "Name a file that holds the guide. To read a web page, save it first."
-        raise GpulabError(f"cannot be read: {error.strerror}", fix, str(path)) from None
-    if len(raw) > MAX_BYTES:
-        raise GpulabError(f"is larger than {MAX_BYTES // 10**6} MB", SAVE_AS, str(path))
+def _read_text(path: Path) -> str:
+    fix = "Name a file that holds the guide. To read a web page, save it first."
+    raw = read_bytes(path, MAX_BYTES, if_large=SAVE_AS, if_unreadable=fix)
     if not raw.strip():
         raise GpulabError("is empty", SAVE_AS, str(path))
     if raw.startswith(CONTAINERS):
         raise GpulabError("is a PDF, an office document or an archive", SAVE_AS, str(path))
-    # Full-width letters and tables look like noise to the library, so it rules nothing out.
-    matches = from_bytes(raw, cp_isolation=ENCODINGS, threshold=10)
-    match = max(matches, key=_plausibility, default=None)
-    if match is None or (match.chaos > 0.5 and not SUBJECT.search(str(match))):
+    reading = decode(raw, CODE_PAGES, expected=SUBJECT, declared=True)
+    if reading is None or (reading.chaos > 0.5 and not re.search(SUBJECT, str(reading))):
         raise GpulabError("is not text", SAVE_AS, str(path))
-    return str(match)
-
-
-def _plausibility(match: CharsetMatch) -> tuple[bool, bool]:
-    return bool(SUBJECT.search(str(match))), match.encoding == "utf_8"
+    return str(reading)

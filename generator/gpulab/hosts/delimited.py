@@ -1,6 +1,5 @@
 """Reads CSV and TSV, in the encoding and with the separator that they were saved with."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,20 +7,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import charset_normalizer
-
 from gpulab.errors import GpulabError
 from gpulab.hosts import headings
 from gpulab.hosts.table import EXCEL_ROWS, MAX_COLUMNS, MAX_ROWS, Row, Table, tidy, too_many_rows
+from gpulab.text import UNICODE, decode
 
 SEPARATORS = ",;\t|"
-UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "cp932", "cp949", "cp950"]
+# Text in the wrong Unicode encoding starts with a NUL, or has no line ends.
+LINES = r"\A(?!.{0,3}\0).*[\r\n]"
 QUOTE = 'Close the quote, or write a quote inside a cell as "".'
 
 
 def read(raw: bytes, source: str, chosen: headings.Chosen, encoding: str | None) -> Table:
-    text, guessed = _decode(raw, source, encoding)
+    text, guessed = _text(raw, source, encoding)
     text = re.sub(r"\r+\n?", "\n", text.removeprefix("\ufeff"))
     filled = islice(re.finditer(r'(?m)^[ ,;\t|"]*+.', text), MAX_ROWS + headings.SEARCHED, None)
     if text.count("\n") > EXCEL_ROWS or next(filled, None):
@@ -42,7 +41,7 @@ def read(raw: bytes, source: str, chosen: headings.Chosen, encoding: str | None)
     return table
 
 
-def _decode(raw: bytes, source: str, encoding: str | None) -> tuple[str, str | None]:
+def _text(raw: bytes, source: str, encoding: str | None) -> tuple[str, str | None]:
     """The text, and its encoding if that is a guess."""
     if encoding:
         try:
@@ -51,17 +50,12 @@ def _decode(raw: bytes, source: str, encoding: str | None) -> tuple[str, str | N
             fix = "Give an encoding such as cp1250, or save the sheet as xlsx or UTF-8."
             raise GpulabError(f"cannot be read as {encoding!r}", fix, source) from None
     # A list of PCs has too little prose to tell the Latin code pages apart by statistics.
-    legacy = OTHER_SCRIPTS if re.search(rb"[\x80-\xff]{4}", raw) else []
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in raw[:4]
-    likely = UNICODE[1:] if wide else UNICODE[:1]
-    for candidates in filter(None, [likely, legacy, ["cp1252"]]):
-        best = charset_normalizer.from_bytes(
-            raw, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
-        ).best()
-        if best is not None and "\0" not in str(best)[:4]:
-            return str(best), None if candidates is likely else best.encoding
-    fix = "Save the sheet as xlsx or as CSV UTF-8, or give --encoding."
-    raise GpulabError("is neither a workbook nor text in a known encoding", fix, source)
+    code_pages = OTHER_SCRIPTS if re.search(rb"[\x80-\xff]{4}", raw) else ["cp1252"]
+    reading = decode(raw, code_pages, expected=LINES)
+    if reading is None or "\0" in str(reading)[:4]:
+        fix = "Save the sheet as xlsx or as CSV UTF-8, or give --encoding."
+        raise GpulabError("is neither a workbook nor text in a known encoding", fix, source)
+    return str(reading), None if reading.encoding in UNICODE else reading.encoding
 
 
 def _rows(text: str, separator: str, source: str) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from gpulab.errors import GpulabError, SeveralErrors
 from gpulab.hosts import cells, delimited, headings, inventory, pcs, user_files
 from gpulab.hosts.table import MAX_BYTES, WRONG_FILE, Table
+from gpulab.text import read_bytes
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,7 @@ def _merge(sheet: Path, options: Options, text: str, where: str) -> Imported:
 
 def _table(path: Path, chosen: headings.Chosen, options: Options) -> Table:
     source = str(path)
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise GpulabError(f"cannot be read: {error.strerror}", where=source) from None
-    if len(raw) > MAX_BYTES:
-        raise GpulabError(f"is larger than {MAX_BYTES >> 20} MB", WRONG_FILE, source)
+    raw = read_bytes(path, MAX_BYTES, WRONG_FILE)
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
         fix = "Save it as xlsx or CSV, without a password."
         raise GpulabError("is an old xls workbook, or has a password", fix, source)

@@ -3,7 +3,6 @@
 Every scalar but null stays text, so 2.10 keeps its zero. The models convert what they need.
 """
 
-import codecs
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,11 +13,13 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from gpulab.errors import GpulabError, SeveralErrors, suggest
+from gpulab.text import decode, read_bytes
 
 Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 MAX_BYTES = 1_000_000
 MAX_VALUES = 50_000
 MAX_DEPTH = 30
+KEY = r"[a-z]:"
 
 Key = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
@@ -95,14 +96,7 @@ class Document:
 
 
 def read(path: Path) -> Document:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise GpulabError(f"cannot be read: {error.strerror}", where=str(path)) from None
-    if len(raw) > MAX_BYTES:
-        raise GpulabError("is larger than 1 MB", "Is this the right file?", str(path))
-    text = _decode(raw, path)
+    text = _read_text(path)
     document = Document(path)
     try:
         _check_size(text, path)
@@ -114,28 +108,20 @@ def read(path: Path) -> Document:
     return document
 
 
-def _decode(raw: bytes, path: Path) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in raw[:2]:
-        encodings = ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        # Text copied from a web page is often indented with no-break spaces.
-        text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
-        # Copied from a manual or a chat, it may come with Markdown's fences.
-        text = re.sub(r"(?m)^```\w*$", "", text)
-        if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
-            line = text.count("\n", 0, control.start()) + 1
-            cause = f"holds the control character {control[0]!r}"
-            raise GpulabError(cause, "Save it as plain UTF-8 text.", f"{path}:{line}")
-        return text
-    raise GpulabError("is not text", "Save it as UTF-8.", str(path))
+def _read_text(path: Path) -> str:
+    raw = read_bytes(path, MAX_BYTES, "Is this the right file?")
+    reading = decode(raw, ["cp1252"], expected=KEY)
+    if reading is None:
+        raise GpulabError("is not text", "Save it as UTF-8.", str(path))
+    # Text copied from a web page is often indented with no-break spaces.
+    text = re.sub(r"\r\n?", "\n", str(reading)).replace("\N{NO-BREAK SPACE}", " ")
+    # Copied from a manual or a chat, it may come with Markdown's fences.
+    text = re.sub(r"(?m)^```\w*$", "", text)
+    if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        cause = f"holds the control character {control[0]!r}"
+        raise GpulabError(cause, "Save it as plain UTF-8 text.", f"{path}:{line}")
+    return text
 
 
 def _check_size(text: str, path: Path) -> None:
