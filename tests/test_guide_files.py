@@ -91,6 +91,25 @@ def test_code_pages_read_alike(tmp_path, name, encoding):
 
 
 @pytest.mark.parametrize(
+    ("page", "lines"),
+    [
+        ('<p\nclass="a>b">one<!--\n-->\n<p>\ntwo', [(2, "one "), (5, " two")]),
+        ("<pre>a&#10;b\n<b>c</b>\n\nd &", [(1, "a\nb"), (2, "c"), (4, " d &")]),
+        ("<p>tensorflow<2.11 ?a&copy=1 &lt;", [(1, "tensorflow<2.11 ?a&copy=1 <")]),
+        ("<tr><td><p>a<td>b<tr><td>c", [(1, "a | b"), (1, "c")]),
+        ("<div class='x Menu'><div>a</div>b</div>c<svg/>d", [(1, "cd")]),
+        ("<nav>a<script>'</nav>'</script>b<main>c", [(1, "c")]),
+        ("<p>a<![if b]>c<![d]><textarea><!--</textarea>e<a href=", [(1, "ace")]),
+        ("<p>&#" + "9" * 5000 + ";", [(1, "&#" + "9" * 5000 + ";")]),
+    ],
+    ids=["lines", "pre", "signs", "table", "menu", "open nav", "odd markup", "long number"],
+)
+def test_a_page_gives_its_visible_text_with_the_lines_of_the_file(tmp_path, page, lines):
+    (tmp_path / "guide.html").write_text(page)
+    assert source.read_lines(tmp_path / "guide.html") == lines
+
+
+@pytest.mark.parametrize(
     ("content", "words"),
     [
         (random.Random(0).randbytes(50_000), "is not text"),
@@ -113,6 +132,9 @@ def test_what_is_no_text_of_a_guide_is_refused(gpulab, tmp_path, content, words)
         "<a ",
         '<a b="',
         "<!--",
+        "<![a",
+        "</",
+        "<a b='>",
         "[a](",
         "1.",
         "9",

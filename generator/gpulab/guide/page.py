@@ -2,81 +2,81 @@
 
 import html
 import re
+from html.parser import HTMLParser
 
-# Tags are cut out here because, on some supported Pythons, html.parser takes quadratic time on open ones.
-TAG = re.compile(
-    r"<(?:!--|(/?)([a-z][a-z0-9-]*+)((?:=\s*+\"[^\"<]*+\"|[^<>])*+)>|[!?][^<>]*+>)", re.I
-)
-RAW = {"script", "style", "textarea"}
-HIDDEN = {"nav", "aside", "footer", "noscript", "template", "svg", "select", "button", "del", "s"}
-# By role, or by a whole class name or id.
-FURNITURE = re.compile(
-    r"""\b(?:role|class|id)\s*=\s*["']?(?:[\w-]+\ ){0,9}"""
-    r"""(?:navigation|navbar|nav|menu|sidebar|related|related-posts|comments|footer)(?![\w-])""",
-    re.I,
-)
+HIDDEN = {"script", "style", "textarea", "noscript", "template", "svg", "select", "button"}
+HIDDEN |= {"nav", "aside", "footer", "del", "s"}
+# A container is hidden too if it has one of these as its role, class or id.
+FURNITURE = {"navigation", "navbar", "nav", "menu", "sidebar", "comments", "footer"}
+FURNITURE |= {"related", "related-posts"}
 CONTAINERS = {"div", "section", "ul", "ol", "header"}
 BLOCKS = CONTAINERS | {"p", "br", "hr", "li", "tr", "table", "pre", "title", "blockquote", "dt"}
 BLOCKS |= {"article", "main", "body", "figcaption", *(f"h{level}" for level in range(1, 7))}
 CELLS = {"td", "th", "dd"}
 
 
-class _Page:
+class _Page(HTMLParser):
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea")  # type: ignore[misc]
+
     def __init__(self) -> None:
+        super().__init__()
         self.lines: list[tuple[int, list[str]]] = []
         self.at_start = True
         self.preformatted = self.in_cell = False
-        self.hidden_by, self.hidden_depth = "", 0
+        self.hidden: list[str] = []
 
-    def add_text(self, text: str, line: int) -> None:
-        if self.hidden_by:
+    def handle_data(self, data: str) -> None:
+        if self.hidden:
             return
-        for index, piece in enumerate(text.split("\n")):
-            self.at_start |= bool(index) and self.preformatted
+        for index, piece in enumerate(data.split("\n")):
+            if index and self.preformatted:
+                self.at_start = True
             if self.at_start and piece.strip():
-                self.lines.append((line + index, []))
+                self.lines.append((self.getpos()[0] + index, []))
                 self.at_start = False
             if not self.at_start:
-                self.lines[-1][1].append(" " * bool(index) + piece)
+                self.lines[-1][1].append(f" {piece}" if index else piece)
 
-    def add_tag(self, name: str, closes: bool, attributes: str, line: int) -> None:
-        if self.hidden_by:
-            if name == self.hidden_by:
-                self.hidden_depth += -1 if closes else 1
-            if not self.hidden_depth or (name in ("main", "article") and self.hidden_by == "nav"):
-                self.hidden_by = ""
-        elif not closes and _hides(name, attributes):
-            self.hidden_by, self.hidden_depth = name, 1
-        elif name in CELLS:
-            self.in_cell = not closes
-            self.add_text("" if closes or self.at_start else " | ", line)
-        elif name in ("p", "div") and self.in_cell:
-            self.add_text(" ", line)
-        elif name in BLOCKS:
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        labels = " ".join(value or "" for name, value in attrs if name in ("role", "class", "id"))
+        is_furniture = tag in CONTAINERS and not FURNITURE.isdisjoint(labels.lower().split())
+        if self.hidden:
+            if tag == self.hidden[0]:
+                self.hidden.append(tag)
+            elif tag in ("main", "article") and self.hidden[0] == "nav":  # it was never closed
+                self.hidden.clear()
+        elif tag in HIDDEN or is_furniture:
+            self.hidden.append(tag)
+        else:
+            self._lay_out(tag, opens=True)
+
+    def handle_endtag(self, tag: str) -> None:
+        if not self.hidden:
+            self._lay_out(tag, opens=False)
+        elif tag == self.hidden[0]:
+            self.hidden.pop()
+
+    def _lay_out(self, tag: str, opens: bool) -> None:
+        if tag in CELLS:
+            self.in_cell = opens
+            if opens and not self.at_start:
+                self.handle_data(" | ")
+        elif tag in ("p", "div") and self.in_cell:
+            self.handle_data(" ")
+        elif tag in BLOCKS:
             self.at_start = True
-            self.in_cell &= name not in ("tr", "table", "dt")
-            self.preformatted = not closes if name == "pre" else self.preformatted
-
-
-def _hides(name: str, attributes: str) -> bool:
-    furniture = name in CONTAINERS and bool(FURNITURE.search(attributes[:500]))
-    return (name in HIDDEN or furniture) and not attributes.endswith("/")
+            if tag in ("tr", "table", "dt"):
+                self.in_cell = False
+            elif tag == "pre":
+                self.preformatted = opens
 
 
 def visible_lines(source: str) -> list[tuple[int, str]]:
     """One for each block, table row or line of code, with the line where it starts in the file."""
-    page, position, line = _Page(), 0, 1
-    while tag := TAG.search(source, position):
-        page.add_text(source[position : tag.start()], line)
-        name, end = (tag[2] or "").lower(), tag.end()
-        if tag[0] == "<!--" or (name in RAW and not tag[1]):
-            closing = re.compile(f"</{name}" r"\s*>" if name else "-->", re.I).search(source, end)
-            end = closing.end() if closing else len(source)
-        elif name:
-            page.add_tag(name, bool(tag[1]), tag[3], line)
-        line += source.count("\n", position, end)
-        position = end
-    page.add_text(source[position:], line)
+    page = _Page()
+    # Entities are kept for later, or `&#10;` would count as a line. Older Pythons raise on `<![`.
+    # There is no close(): all that is left is an unfinished tag, on which they take quadratic time.
+    page.feed(source.replace("&", "&amp;").replace("<![", "<! ["))
     return [(n, unescape(re.sub(r"[ \t]+", " ", "".join(parts)))) for n, parts in page.lines]
 
 
