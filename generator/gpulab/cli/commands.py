@@ -9,7 +9,7 @@ import typer
 
 from gpulab.cli.terminal import examples, say, show_outcome, show_stack
 from gpulab.errors import GpulabError
-from gpulab.hosts.commands import AskVault, VaultFile
+from gpulab.hosts.commands import AsJson, AskVault, VaultFile
 from gpulab.hosts.commands import app as hosts_app
 from gpulab.labfile import spec, yamlfile
 from gpulab.lock.format import read_locks
@@ -26,7 +26,6 @@ app = typer.Typer(
 app.add_typer(hosts_app, name="hosts")
 
 Folder = Annotated[Path, typer.Argument(metavar="[DIR]", help="The lab's folder.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Output = Annotated[str | None, typer.Option(metavar="FILE", help="Write this format; - prints it.")]
 GuideTarget = Annotated[str | None, typer.Option(help="Overrules the guide's target.")]
 GuideVersion = Annotated[str | None, typer.Option(help="Overrules the guide's version.")]

@@ -78,11 +78,8 @@ def _of_command(install: Install, stack: Stack) -> Iterator[Correction]:
         )
         said = f"{takes} a cuDNN too new for {facts().newest_cudnn_drops}."
         kind = "cudnn" if install.version else "unpinned"
-        yield Correction(
-            line,
-            kind,
-            f"{said} gpulab locks TensorFlow {stack.tensorflow} with cuDNN {stack.cudnn}.",
-        )
+        instead = f"gpulab locks TensorFlow {stack.tensorflow} with cuDNN {stack.cudnn}."
+        yield Correction(line, kind, f"{said} {instead}")
     elif not install.version:
         said = (
             f"Unpinned, this now takes up to TensorFlow {newest.series}, built for CUDA "
@@ -99,18 +96,12 @@ def _of_release(guide: Guide, choice: Choice) -> Iterator[Correction]:
     if refusal := choice.refusal:
         said = f"{refusal.cause[0].upper()}{refusal.cause[1:]}. gpulab takes {stack.tensorflow}."
         yield Correction(line, "tensorflow", f"{said} {refusal.fix.splitlines()[-1]}")
-    if (
-        stack.cuda_source == "pip"
-        and release.pip
-        and (fault := release.pip.repaired.get(stack.tensorflow))
-    ):
-        said = (
-            f"TensorFlow {stack.tensorflow} misses the GPU as shipped: {fault}. gpulab repairs it."
-        )
-        yield Correction(line, "faulty-release", said)
-    if pins := [
-        pin for pin in release.pins if not guide.text.line_of(re.sub(r"\W.*", " ?[<=]", pin))
-    ]:
+    fault = release.pip.repaired.get(stack.tensorflow) if release.pip else None
+    if fault and stack.cuda_source == "pip":
+        said = f"TensorFlow {stack.tensorflow} misses the GPU as shipped: {fault}."
+        yield Correction(line, "faulty-release", f"{said} gpulab repairs it.")
+    pins = [pin for pin in release.pins if not guide.text.line_of(re.sub(r"\W.*", " ?[<=]", pin))]
+    if pins:
         said = f"TensorFlow {release.series} needs older packages than pip may take for it today."
         yield Correction(line, "pins", f"{said} gpulab adds {' and '.join(pins)}.")
     newest_python = release.python[1]
@@ -132,10 +123,8 @@ def _of_parts(guide: Guide, stack: Stack) -> Iterator[Correction]:
     name = f"TensorFlow {stack.tensorflow}"
     if (python := guide.stated.get("python")) and not within(python.value, stack.python):
         fits = python_fits(python.value, release)
-        said = (
-            f"{name} {'cannot be installed this way on' if fits else 'has no wheel for'} Python "
-            f"{series(python.value)}."
-        )
+        problem = "cannot be installed this way on" if fits else "has no wheel for"
+        said = f"{name} {problem} Python {series(python.value)}."
         yield Correction(python.lines[0], "python", f"{said} gpulab takes {stack.python}.")
     parts = {
         "CUDA": (stack.cuda, release.cuda, cuda_fits),

@@ -85,9 +85,7 @@ def _belief(guide: Guide, candidate: Finding) -> float:
     if guide.and_cuda and not native and not (release and release.pip):
         pinned = (i.version for i in guide.installs if i.version and i.weight >= FIRM)
         return score if series(candidate.value) in map(series, pinned) else 0
-    if not release:
-        return score * (0.5 if score >= FIRM else DOUBTED)
-    if native and not release.windows_gpu:
+    if not release or (native and not release.windows_gpu):
         return score * (0.5 if score >= FIRM else DOUBTED)
     if score < FIRM:
         if not native and _is_history(guide, candidate, release):
@@ -111,7 +109,7 @@ def _is_the_old_way(guide: Guide, product: str, version: str) -> bool:
 
 def _is_history(guide: Guide, candidate: Finding, release: Release) -> bool:
     """Guides for Linux and WSL explain with which release Windows lost the GPU."""
-    with_gpu = sum(r.windows_gpu for r in catalog().tensorflow)
+    with_gpu = len([r for r in catalog().tensorflow if r.windows_gpu])
     spots = guide.text.find(rf"{re.escape(release.series)}\b")
     return release in catalog().tensorflow[with_gpu - 1 : with_gpu + 1] and all(
         "windows" in spot.before + spot.after for spot in spots if spot.line in candidate.lines

@@ -19,6 +19,7 @@ from gpulab.versions import major, numbers, series, within
 # The groups of the inventory that `init` writes.
 GROUPS = {NATIVE: "windows", WSL: "wsl", DEBIAN: "debian"}
 BARE_CUDA = r"(?<![a-z])cuda(?: toolkit)? ?(\d{1,2})(?:\.x)?(?!\.?\d)"
+COMMUNITY = r"visual studio [^\n]{0,20}community|studio community"
 TENSORFLOW_1 = r"tf\.(?:session|configproto|placeholder|enable_eager_execution|random_normal)\b"
 
 
@@ -53,9 +54,7 @@ def choose(guide: Guide, asked: str | None) -> Choice:
     settings["tensorflow"] = version
     if python := guide.stated.get("python"):
         settings |= _python(series(python.value), version, wish)
-    if target == NATIVE and guide.text.line_of(
-        r"visual studio [^\n]{0,20}community|studio community"
-    ):
+    if target == NATIVE and guide.text.line_of(COMMUNITY):
         settings["visual_studio"] = "community"
     if compatibility.release_of(exact).tensorrt and target != NATIVE:
         settings["tensorrt"] = bool(tensorrt_line(guide))
@@ -149,9 +148,8 @@ def _built_with(cuda: str, releases: list[Release]) -> list[Release]:
     """Those built with that CUDA, or else with the nearest one before it."""
     fitting = [r for r in releases if cuda_fits(cuda, r)]
     same_major = [r for r in releases if major(r.cuda) == major(cuda)]
-    nearest = (
-        fitting or [r for r in same_major if numbers(r.cuda) < numbers(cuda)] or same_major[:1]
-    )
+    older = [r for r in same_major if numbers(r.cuda) < numbers(cuda)]
+    nearest = fitting or older or same_major[:1]
     return [release for release in releases if nearest and release.cuda == nearest[-1].cuda]
 
 

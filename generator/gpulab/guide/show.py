@@ -4,13 +4,14 @@ import re
 import sys
 import textwrap
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from gpulab.guide import Reading
 from gpulab.guide.evidence import Finding
 from gpulab.guide.products import TITLES
 from gpulab.guide.systems import DEBIAN, NATIVE, WSL
 from gpulab.guide.words import fold
+from gpulab.labfile.spec import Environment
 from gpulab.versions import series
 
 WIDTH = 98
@@ -20,6 +21,19 @@ SYSTEMS = {
     WSL: "wsl",
     DEBIAN: "debian|ubuntu|linux|/usr/",
 }
+
+
+class LabValues(TypedDict):
+    """For the template of lab.yml. Of the guide's own text, only its file's name goes there."""
+
+    file: str
+    summary: str
+    environment: Environment
+    given: set[str]
+    tensorflow_note: str
+    python_note: str | None
+    corrections: list[str]
+    warnings: list[str]
 
 
 def printable(text: str) -> str:
@@ -32,9 +46,9 @@ def _excerpt(line: str, value: str) -> str:
     line = printable(line)
     found = re.search(SYSTEMS.get(value, re.escape(series(value))), fold(line))
     start = max(min((found.start() if found else 0) - EXCERPT // 2, len(line) - EXCERPT), 0)
-    return (
-        "..." * (start > 0) + line[start : start + EXCERPT] + "..." * (len(line) > start + EXCERPT)
-    )
+    before = "..." if start else ""
+    after = "..." if len(line) > start + EXCERPT else ""
+    return before + line[start : start + EXCERPT] + after
 
 
 def _wrap(text: str, indent: str = "") -> list[str]:
@@ -67,11 +81,8 @@ def findings(reading: Reading) -> str:
             )
         else:
             rows.append(f"{title:<11} not stated")
-        others = [
-            c
-            for c in guide.candidates(product)
-            if not stated or series(c.value) != series(stated.value)
-        ]
+        stated_series = series(stated.value) if stated else None
+        others = [c for c in guide.candidates(product) if series(c.value) != stated_series]
         if others:
             listed = ", ".join(f"{other.value} (line {other.lines[0]})" for other in others[:5])
             rows.append(f"{'':<11} only mentioned: {listed}")
@@ -86,8 +97,7 @@ def corrections(reading: Reading) -> str:
     return "\n".join(["If it were followed today:", *rows] if rows else ["No correction is known."])
 
 
-def lab_values(reading: Reading) -> dict[str, Any]:
-    """For the template of lab.yml. Of the guide's own text, only its file's name goes there."""
+def lab_values(reading: Reading) -> LabValues:
     guide, environment = reading.guide, reading.choice.environment
     notes = {
         key: f"the guide has {finding.value}, on line {', '.join(map(str, finding.lines))}"

@@ -37,7 +37,10 @@ def _objection(guide: Guide) -> str | None:
         return "the text is no guide to TensorFlow"
 
     served = systems.strength(guide.signs, "windows", "wsl", "bare metal")
-    served += FIRM * (guide.and_cuda + ("cuda" in stated))
+    if guide.and_cuda:
+        served += FIRM
+    if "cuda" in stated:
+        served += FIRM
     for system in systems.UNSERVED:
         if systems.strength(guide.signs, system) > max(served, 2):
             return f"the guide is for {system}, which no target serves"

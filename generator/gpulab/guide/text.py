@@ -161,9 +161,8 @@ def _continues(above: str, line: str, width: int) -> bool:
         return False
     if _is_command(above) and not re.match(r"['\"-]|\S+[=<\[]|[a-z -]+$", line[:80]):
         return False
-    return len(above) <= 130 and len(above) + len(line.split(maxsplit=1)[0]) >= min(
-        width * 0.85, 68
-    )
+    with_next_word = len(above) + len(line.split(maxsplit=1)[0])
+    return len(above) <= 130 and with_next_word >= min(width * 0.85, 68)
 
 
 def _cells(passage: Passage) -> list[str]:
@@ -177,13 +176,15 @@ def _read_tables(passages: list[Passage]) -> None:
         if _are_alternatives(above.parts[0][1], row.parts[0][1]):
             above.role = row.role = "table"
     for run in _version_lists(rows):
-        for row in run if len({NUMBER.findall(row.parts[0][1])[0] for row in run}) > 2 else []:
-            row.role = "table"
+        if len({NUMBER.findall(row.parts[0][1])[0] for row in run}) > 2:
+            for row in run:
+                row.role = "table"
     for header, row in pairwise(rows):
         names, (number, _) = _cells(header), row.parts[0]
         if row.role == "table" or NUMBER.search(header.parts[0][1]):
             continue
-        if sum(bool(PRODUCT.search(name)) for name in names) > 1 and len(_cells(row)) == len(names):
+        products = [name for name in names if PRODUCT.search(name)]
+        if len(products) > 1 and len(_cells(row)) == len(names):
             row.parts[0] = number, " | ".join(map(" ".join, zip(names, _cells(row), strict=True)))
             row.role = "entry"
 

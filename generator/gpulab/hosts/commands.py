@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gpulab.cli.terminal import examples
+from gpulab.cli.terminal import examples, say
 
 app = typer.Typer(
     help="Make the inventory from a spreadsheet, and first contact with its PCs.",
@@ -65,12 +65,12 @@ def import_(
         print(json.dumps(value, indent=2))
     else:
         for note in done.notes:
-            _say(f"note: {note}")
+            say(f"note: {note}")
         for error in done.skipped:
-            _say(f"skipped: {error}")
+            say(f"skipped: {error}")
         if out:
-            print(f"{out} has the sheet's {len(done.pcs)} PC{'s' * (len(done.pcs) != 1)}.")
-            _say("Next: gpulab hosts enroll")
+            print(f"{out} has the sheet's {len(done.pcs)} PC{'' if len(done.pcs) == 1 else 's'}.")
+            say("Next: gpulab hosts enroll")
         else:
             sys.stdout.buffer.write(done.content)
     raise typer.Exit(1 if done.skipped else 0)
@@ -145,11 +145,7 @@ def script(
     content = powershell.prepare(controller, ssh)
     if out:
         user_files.write(out, content)
-        _say("Next, on each PC, as an administrator:")
-        _say(f'  powershell -ExecutionPolicy Bypass -File "{out.name}"')
+        say("Next, on each PC, as an administrator:")
+        say(f'  powershell -ExecutionPolicy Bypass -File "{out.name}"')
     else:
         sys.stdout.buffer.write(content)
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr)

@@ -62,7 +62,8 @@ class Lockout:
                 try:
                     yield
                 except Problem as problem:
-                    record.refusals += problem.status == "wrong-password"
+                    if problem.status == "wrong-password":
+                        record.refusals += 1
                     raise
                 record.worked = True
                 return

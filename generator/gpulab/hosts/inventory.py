@@ -101,7 +101,10 @@ class Inventory:
         old = targets - set(wanted) | ({"ungrouped"} & now if wanted else set())
         if room:
             old |= now.intersection(self._rooms) - {room}
-        for group in [*wanted, *filter(None, [room])] or ["ungrouped"] * (not now):
+        groups = [*wanted, room] if room else wanted
+        if not groups and not now:
+            groups = ["ungrouped"]
+        for group in groups:
             if group not in now:
                 place = self._group(group, pc.room if group == room else None)
                 self._edit((*place, "hosts"))[key] = None
@@ -123,7 +126,9 @@ class Inventory:
             if value is None:
                 continue
             holders = [entry for entry in entries if variable in self._look(entry)]
-            for entry in holders or [home] * (value != name or variable != "ansible_host"):
+            if not holders and variable == "ansible_host" and value == name:
+                continue
+            for entry in holders or [home]:
                 before = self._look(entry).get(variable)
                 if before is None or _text(before) != str(value):
                     self._edit(entry)[variable] = literal(value)

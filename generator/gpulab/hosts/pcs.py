@@ -59,7 +59,8 @@ def read(table: Table, chosen: headings.Chosen, default: list[str]) -> Listing:
         values = {f: text for f, text in header.read(row).items() if not cells.says_nothing(text)}
         if _is_remark(values, row, header):
             text = shown(values.get("name") or next(iter(values.values()), ""))
-            found.notes.append(f"{where}: skipped, as it is no PC{f': {text}' * bool(values)}.")
+            detail = f": {text}" if values else ""
+            found.notes.append(f"{where}: skipped, as it is no PC{detail}.")
             continue
         pc, errors, notes = _pc(row.number, values, default)
         errors += _duplicates(pc, seen)

@@ -86,7 +86,7 @@ def _read(archive: io.BytesIO, source: str, chosen: headings.Chosen, name: str |
     # openpyxl's streaming reader gives no merged cells, and its other one fills memory with them.
     with sheet._get_source() as file:
         xml = file.read()
-    filled = sum(b"</v>" in row or b"</is>" in row for row in xml.split(b"</row>"))
+    filled = sum(1 for row in xml.split(b"</row>") if b"</v>" in row or b"</is>" in row)
     if filled > MAX_ROWS + headings.SEARCHED:
         raise too_many_rows(source)
     table = Table(f"{source}, sheet {shown(sheet.title)}", list(_rows(sheet)))

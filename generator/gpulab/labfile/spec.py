@@ -188,14 +188,12 @@ class Lab:
         if not (file := self.spec.ca_certificate):
             return ""
         try:
-            found = certificates((self.folder / file).read_bytes())
+            return certificates((self.folder / file).read_bytes())
         except (OSError, ValueError) as error:
-            cause = (
-                f"{file} cannot be used: {getattr(error, 'strerror', 'it holds no certificate')}"
-            )
+            why = getattr(error, "strerror", "it holds no certificate")
             fix = "Name the CA's certificate, in PEM or DER form, inside the lab's folder."
-            raise GpulabError(cause, fix, self.document.where("ca_certificate")) from None
-        return found
+            where = self.document.where("ca_certificate")
+            raise GpulabError(f"{file} cannot be used: {why}", fix, where) from None
 
     def locate(self, name: str, error: SettingError) -> GpulabError:
         """The error, pointing at the setting of that environment, or at the lab-wide one."""
@@ -225,12 +223,7 @@ def _clashes(lab: Lab) -> list[GpulabError]:
     """What is wrong between settings that are each fine alone."""
     errors: list[GpulabError] = []
     names: dict[str, str] = {}
-    shared = (
-        e.root
-        for e in lab.spec.environments.values()
-        if (e.target, e.scope) == ("debian", "system")
-    )
-    system_root = next(shared, None)
+    system_root = ""
     for name, env in lab.spec.environments.items():
 
         def refuse(key: str, cause: str, fix: str, name: str = name) -> None:
@@ -244,6 +237,7 @@ def _clashes(lab: Lab) -> list[GpulabError]:
                     refuse(key, f"`{key}` applies to the {target} target only", "Remove it.")
         if (env.target, env.scope) != ("debian", "system"):
             continue
+        system_root = system_root or env.root
         if not env.root.startswith("/"):
             refuse("prefix", "a prefix for all users must be absolute", "Or add `scope: user`.")
         elif env.root != system_root:

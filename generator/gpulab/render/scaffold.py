@@ -1,8 +1,8 @@
 """The files that are the user's once they exist: lab.yml, the inventory and .gitignore."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from gpulab.errors import GpulabError
 from gpulab.labfile import schema
@@ -26,7 +26,7 @@ def missing_inventory(folder: Path) -> dict[Path, safe_write.Content]:
 def init(
     folder: Path,
     accept_licenses: bool = False,
-    guide: dict[str, Any] | None = None,
+    guide: Mapping[str, object] | None = None,
     inventory: bytes | None = None,
 ) -> list[Path]:
     """Start a lab in `folder`, and return the files made. `guide` fills lab.yml from a guide."""

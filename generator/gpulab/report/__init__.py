@@ -90,15 +90,15 @@ def show(
     options: today.InventoryOptions = USUAL_INVENTORY,
 ) -> int:
     """`files` gives the file for each format. Returns the exit status."""
-    printed = as_json + list(files.values()).count("-")
-    if printed > 1:
+    printed = [kind for kind, file in files.items() if file == "-"]
+    if len(printed) > 1 or (printed and as_json):
         raise GpulabError("only one format can be printed", "Give the others a file.")
     rows, context = _judge(folder, max_age, options)
     for kind, file in files.items():
         output.write(WRITERS[kind](rows, context).encode(errors="replace"), file)
     if as_json:
         print(formats.as_json(rows, context))
-    if printed:
+    if printed or as_json:
         for error in context.errors:
             say(f"error: {printable(error)}")
     else:

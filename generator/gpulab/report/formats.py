@@ -63,9 +63,9 @@ def as_junit(rows: list[Row], context: Context = NO_CONTEXT) -> str:
         "testsuite",
         name="gpulab",
         tests=str(len(rows) + len(context.errors)),
-        failures=str(sum(not row.passes for row in rows) + len(context.errors)),
+        failures=str(sum(1 for row in rows if not row.passes) + len(context.errors)),
         errors="0",
-        skipped=str(sum(row.idle for row in rows)),
+        skipped=str(sum(1 for row in rows if row.idle)),
     )
     for row in rows:
         names = {"name": printable(row.host), "classname": printable(row.room or "lab")}

@@ -19,27 +19,19 @@ HERE = Path(__file__).parent
 
 def _chart(rows: list[Row]) -> list[dict[str, Any]]:
     """For each card and environment, the medians of its PCs in images/s."""
-    groups: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(
-        lambda: {"gpu": [], "cpu": []}
-    )
+    groups: dict[tuple[str, str], dict[str, list[float]]] = {}
     for row in rows:
         for device in ("gpu", "cpu"):
             for name, leg in row.legs(device).items():
                 cards = row.environments[name].get("gpus") if name in row.legs("gpu") else None
-                groups[cards[0] if cards else "No GPU", name][device].append(
-                    leg["images_per_second"]
-                )
-    bars: list[dict[str, Any]] = [
-        {
-            "card": card,
-            "environment": name,
-            "hosts": max(map(len, speeds.values())),
-            **{
-                device: statistics.median(found) if found else 0 for device, found in speeds.items()
-            },
-        }
-        for (card, name), speeds in groups.items()
-    ]
+                card = cards[0] if cards else "No GPU"
+                speeds = groups.setdefault((card, name), {"gpu": [], "cpu": []})
+                speeds[device].append(leg["images_per_second"])
+    bars: list[dict[str, Any]] = []
+    for (card, name), speeds in groups.items():
+        medians = {device: statistics.median(found or [0]) for device, found in speeds.items()}
+        hosts = max(map(len, speeds.values()))
+        bars.append({"card": card, "environment": name, "hosts": hosts, **medians})
     return sorted(bars, key=lambda bar: -bar["gpu"])
 
 

@@ -1,5 +1,6 @@
 """VGG16 on Keras, and matrix products. `limits` has seconds (None for no limit), free and precisions."""
 
+import math
 import statistics
 import time
 from typing import Any, Callable, Dict, List, Optional
@@ -132,7 +133,7 @@ def _classify(
             times.append(_timed(one_batch))
     else:
         # The last batch is filled up, or it would be compiled apart.
-        images = np.concatenate([batch] * -(-IMAGES // size))
+        images = np.concatenate([batch] * math.ceil(IMAGES / size))
         scores = framework.classifier(model, images, size, device)
         most, box = (PASSES_IN_FULL, np.inf) if seconds is None else (PASSES, seconds)
         times = _repeated(lambda: _check(scores()), most, box)

@@ -88,7 +88,7 @@ class Context:
         self._call("cuLaunchKernel", function, *shape, 0, None, parameters, None)
         self._call("cuCtxSynchronize")
         self._call("cuMemcpyDtoH_v2", values, address, size)
-        wrong = sum(values[index] != value**2 + index for index, value in enumerate(inputs))
+        wrong = sum(1 for index, value in enumerate(inputs) if values[index] != value**2 + index)
         if wrong:
             raise ArithmeticError(f"{wrong} of {len(inputs)} results are wrong")
 

@@ -52,8 +52,11 @@ def read_log(path: str, as_json: bool) -> int:
         lines = [f"unknown: {UNKNOWN}"]
     if found["unexplained"]:
         lines.append(f"    Not recognised: {found['unexplained']}")
-    print(json.dumps(found, indent=2)) if as_json else _show(lines)
-    return int(found["verdict"] == "fault")
+    if as_json:
+        print(json.dumps(found, indent=2))
+    else:
+        _show(lines)
+    return 1 if found["verdict"] == "fault" else 0
 
 
 def installed(path: str) -> Optional[Data]:
@@ -91,7 +94,7 @@ def check_machine(lab: Data, python: Optional[str], benchmark: str, as_json: boo
             _show([wording.headline(name, report), *(f"    {line}" for line in details)])
     if as_json:
         print(json.dumps({"environments": reports}, indent=2))
-    return int(any(report["status"] not in PASSING for report in reports.values()))
+    return 0 if all(report["status"] in PASSING for report in reports.values()) else 1
 
 
 def main() -> int:

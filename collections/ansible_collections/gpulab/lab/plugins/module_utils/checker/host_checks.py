@@ -79,7 +79,7 @@ def judge_driver(report: Report, env: Data, pc: Pc, driver: Data) -> bool:
     if (seen or on_bus) and not fitting(env, pc, driver):
         fix = "Give this PC another environment."
         return report.record("card", wrong_card(env, seen or on_bus), fix)
-    unseen = sum(serves(env, c) for c in on_bus) - sum(serves(env, c) for c in seen)
+    unseen = len([c for c in on_bus if serves(env, c)]) - len([c for c in seen if serves(env, c)])
     if pc.cards == [] and not seen:
         fix = "Check that the card is seated and powered. For a PC with none, set `gpu: optional`."
         return report.record("card", "There is no NVIDIA card on the PCI bus.", fix)
@@ -146,7 +146,8 @@ def _driver_fix(env: Data, pc: Pc) -> str:
     if pc.kernel.has_module:
         return "See why the module does not load: `modprobe nvidia`, then `dmesg`."
     if env["scope"] == "user":
-        return "Ask the administrator for a current NVIDIA driver" + " on Windows" * pc.in_wsl + "."
+        where = " on Windows" if pc.in_wsl else ""
+        return f"Ask the administrator for a current NVIDIA driver{where}."
     return RERUN
 
 

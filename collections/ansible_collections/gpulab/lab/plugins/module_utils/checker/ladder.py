@@ -200,7 +200,8 @@ class Ladder:
         seconds = None if self.job["benchmark"] == "full" else self.job["benchmark_seconds"]
         legs = {"cpu": {"seconds": seconds, "free": 0, "precisions": ["fp32"]}}
         if gpu:
-            precisions = ["fp32"] + ["tf32"] * (numbers(gpu.capability) >= (8,)) + ["fp16"]
+            has_tf32 = numbers(gpu.capability) >= (8,)
+            precisions = ["fp32", "tf32", "fp16"] if has_tf32 else ["fp32", "fp16"]
             free = gpu.memory.free if gpu.memory else 0
             limits = {"seconds": seconds and seconds * GPU_TIME, "free": free}
             legs = {"gpu": {**limits, "precisions": precisions}, **legs}
@@ -212,10 +213,9 @@ class Ladder:
         if env["cuda_source"] == "none":  # DirectML, which takes any make
             if pc.adapters == 0 and env["gpu"] == "optional":
                 return None
-            failure = "There is no graphics adapter with its maker's driver." * (pc.adapters == 0)
-            found = report.record(
-                "card", failure, "Install the driver of the PC's AMD or Intel card."
-            )
+            missing = "There is no graphics adapter with its maker's driver."
+            fix = "Install the driver of the PC's AMD or Intel card."
+            found = report.record("card", missing if pc.adapters == 0 else None, fix)
             return [Gpu(0, "0")] if found and not pc.reboot_pending else []
         asked = self.python.step("driver")
         driver = asked.results.get("driver") or {"error": asked.error}
@@ -226,18 +226,14 @@ class Ladder:
         hides = self.visible is not None and not host_checks.judge_hiding(
             report, env, driver, self.python, self.visible
         )
-        if not (
-            driver.get("capabilities")
-            if hides
-            else host_checks.judge_driver(report, env, pc, driver)
-        ):
+        if hides and not driver.get("capabilities"):
+            return []
+        if not hides and not host_checks.judge_driver(report, env, pc, driver):
             return []
         gpus = host_checks.judge_kernels(report, env, driver, self.python, self.timed)
         if len(gpus) < len(driver["capabilities"]):
-            ids = (self.visible or ",".join(map(str, range(len(driver["capabilities"]))))).split(
-                ","
-            )
-            self.visible = ",".join(ids[gpu.ordinal] for gpu in gpus)
+            ids = self.visible.split(",") if self.visible else range(len(driver["capabilities"]))
+            self.visible = ",".join(str(ids[gpu.ordinal]) for gpu in gpus)
         return gpus
 
     def _on_gpus(self) -> List[str]:

@@ -25,9 +25,10 @@ class Adapter(Framework):
             tf.enable_eager_execution(config)
 
     def gpus(self) -> List[Device]:
-        if RELEASE < (2, 3):
-            listed = RELEASE >= (1, 14) and tf.config.experimental.list_physical_devices("GPU")
-            names = ["GPU"] * (context.num_gpus() if listed is False else len(listed))
+        if RELEASE < (1, 14):
+            names = ["GPU"] * context.num_gpus()
+        elif RELEASE < (2, 3):
+            names = ["GPU"] * len(tf.config.experimental.list_physical_devices("GPU"))
         else:
             details = map(
                 tf.config.experimental.get_device_details, tf.config.list_physical_devices("GPU")

@@ -1,13 +1,13 @@
 """A report in words."""
 
-from typing import List
+from typing import Any, List, Mapping
 
 from . import Data
 
 TITLES = {"tensorflow": "TensorFlow", "torch": "PyTorch", "jax": "JAX"}
 
 
-def release_title(env: Data) -> str:
+def release_title(env: Mapping[str, Any]) -> str:
     """The framework of an environment or of a build's recipe, with its version."""
     return ", ".join(f"{title} {env[name]}" for name, title in TITLES.items() if env.get(name))
 
@@ -33,8 +33,11 @@ def figures(report: Data) -> List[str]:
         for device, leg in found.get("benchmark", {}).items():
             where = f"on the {device.upper()}{using}"
             if "seconds" in leg:
-                boxed = f", time-boxed: estimated from {leg['timed_images']}" * leg["estimated"]
-                boxed += f", in batches of {leg.get('batch')}" * (leg.get("batch", 16) != 16)
+                boxed = ""
+                if leg["estimated"]:
+                    boxed += f", time-boxed: estimated from {leg['timed_images']}"
+                if leg.get("batch", 16) != 16:
+                    boxed += f", in batches of {leg['batch']}"
                 lines.append(
                     f"VGG16 {where}: {leg['seconds']} s for {leg['images']} images{boxed} "
                     f"({leg['images_per_second']} images/s; first call {leg['first_call_seconds']} s)"

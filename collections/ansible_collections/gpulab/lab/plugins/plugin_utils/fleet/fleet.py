@@ -21,6 +21,8 @@ from .records import STATUSES, Data
 SLOW_SHARE, FEWEST_PEERS = 0.6, 3
 VERIFY = "Run playbooks/verify.yml."
 UPDATE = "Run `gpulab generate`, then site.yml."
+# What reading a damaged report can raise.
+BAD_REPORT = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 # Says why a report of that time is not current, or None.
 Staleness = Callable[[datetime], "str | None"]
 
@@ -109,14 +111,7 @@ def compare(
             if isinstance(report, Exception):
                 raise report
             row = None if report is None else _row(name, report, listed, stale, name in fresh)
-        except (
-            OSError,
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            RecursionError,
-        ) as error:
+        except BAD_REPORT as error:
             row = _unchecked(name, f"Its report cannot be read: {error}.")
         if not row:
             idle = listed.get("environments") == {}

@@ -23,9 +23,10 @@ def lines(rows: list[Row], context: Context = NO_CONTEXT) -> list[Line]:
 
 def _lines(rows: list[Row], context: Context) -> Iterator[Line]:
     width = min(40, max((len(row.host) for row in rows), default=0))
-    few = sum(bool(row.environments) for row in rows) <= FEW
+    few = sum(1 for row in rows if row.environments) <= FEW
     for row in rows:
-        about = row.note or "" if few else "; ".join(filter(None, [row.note, *_summaries(row)]))
+        notes = [row.note] if few else [row.note, *_summaries(row)]
+        about = "; ".join(filter(None, notes))
         colour = None if row.idle else COLOURS.get(row.status, "yellow")
         yield f"{row.host:<{width}}  {row.status:<12}  {about}", colour
         for name, env in row.environments.items() if few else ():
@@ -36,7 +37,7 @@ def _lines(rows: list[Row], context: Context) -> Iterator[Line]:
     # What is shown in full above is not said again.
     for group in fleet.by_cause([row for row in rows if not (few and _only_in_environments(row))]):
         hosts = list(group.evidence)
-        more = f" and {len(hosts) - NAMED_HOSTS} more" * (len(hosts) > NAMED_HOSTS)
+        more = f" and {len(hosts) - NAMED_HOSTS} more" if len(hosts) > NAMED_HOSTS else ""
         yield "", None
         yield f"[{group.id}] {', '.join(hosts[:NAMED_HOSTS])}{more}", "yellow"
         for evidence, host in list(group.first_hosts.items())[:NAMED_HOSTS]:
