@@ -124,7 +124,7 @@ def test_the_manifest_cannot_have_other_files_deleted(gpulab, generated, name):
 def test_a_write_that_fails_midway_leaves_the_folder_as_it_was(
     gpulab, generated, monkeypatch, failing
 ):
-    write_lab(generated, basics={"cuda": "none"})
+    write_lab(generated, basics={"target": "wsl2"})
     before, rename, calls = snapshot(generated), Path.rename, []
 
     def full_disk(source, target):

@@ -3,7 +3,7 @@
 - name: Install the Linux environments in a throw-away folder
   hosts: trial
   gather_facts: false
-  vars_files: [../../playbooks/vars/lab.yml, vars.yml]
+  vars_files: [../../playbooks/vars/lab.yml, vars/trial.yml]
   tasks:
     - name: Install the environments of the target debian
       ansible.builtin.include_role:

@@ -3,7 +3,7 @@
 - name: Delete the throw-away folder
   hosts: trial
   gather_facts: false
-  vars_files: [../../playbooks/vars/lab.yml, vars.yml]
+  vars_files: [../../playbooks/vars/lab.yml, vars/trial.yml]
   tasks:
     - name: Delete it with all that it holds
       ansible.builtin.file:

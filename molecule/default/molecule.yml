@@ -18,7 +18,7 @@ ansible:
   executor:
     args:
       ansible_playbook:
-        - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/hosts.yml
+        - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory
   playbooks:
     converge: converge.yml
     verify: verify.yml

@@ -3,7 +3,7 @@
 - name: Verify the environments in the throw-away folder
   hosts: trial
   gather_facts: false
-  vars_files: [../../playbooks/vars/lab.yml, vars.yml]
+  vars_files: [../../playbooks/vars/lab.yml, vars/trial.yml]
   tasks:
     - name: Compute, open JupyterLab, and run the smoke tests
       ansible.builtin.include_role:

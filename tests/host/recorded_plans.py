@@ -27,6 +27,7 @@ BUILT = Kernel("6.1.0-50-amd64", has_headers=True, has_module=True, nouveau_bloc
 PROXY = {"proxy": "http://127.0.0.1:3128", "no_proxy": ["localhost"]}
 PATCH = {"cuda-patch-1": {"url": "http://127.0.0.1/patch.exe", "sha256": SHA}}
 OLD_FILE = {"url": "http://127.0.0.1/file", "sha256": SHA}
+CUDA_9 = {"tensorflow": "1.12", "artifacts": PATCH | {"cuda": OLD_FILE, "cudnn": OLD_FILE}}
 
 
 def debian(pc, *settings, whole=False, faults=None, free=10**12, **rules):
@@ -69,7 +70,6 @@ def debian_plans():
 
 
 def windows_plans():
-    old = {"tensorflow": "1.12", "artifacts": PATCH | {"cuda": OLD_FILE, "cudnn": OLD_FILE}}
     theirs = {"path": r"C:\Program Files\Python310", "version": "3.10.4", "exists": True}
     return {
         "a bare PC": windows.plan,
@@ -78,7 +78,7 @@ def windows_plans():
         "two environments behind a proxy": lambda: windows.plan(
             {}, {"cuda": "none", "visual_studio": "community"}, network=PROXY
         ),
-        "CUDA 9 with a patch": lambda: windows.plan(old, **windows.card("1c03", "31.0.15.3699")),
+        "CUDA 9 with a patch": lambda: windows.plan(CUDA_9, **windows.card("1c03", "31.0.15.3699")),
         "DirectML": lambda: windows.plan({"accelerator": "directml", "visual_studio": "none"}),
         "a layout of Visual Studio": lambda: windows.plan({"visual_studio_layout": r"D:\vs"}),
         "the PC's own Python and Visual Studio": lambda: windows.plan(
@@ -130,7 +130,7 @@ def example_ids():
 def without_sources(value):
     """A plan carries copies of gpulab's own programs. Any edit of those would change it.
 
-    `package` and `left_out` serve the roles' tasks and tags, and test_tags.py checks them.
+    `package` and `left_out` serve the roles' tasks and tags, and test_left_out_steps.py checks them.
     """
     if isinstance(value, dict):
         kept = {

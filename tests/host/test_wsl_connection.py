@@ -33,7 +33,7 @@ def answers():
     found = findings(questions([environment("dl", "wsl2")], RULES))
     found["platform"] = {"virtualization": True, "services": services, "revision": 4651}
     owner = {"user": "shared", "version": "2.7.11", "present": True, "error": None}
-    inside = [{"restart": False}, {"plan": {"changes": [], "warnings": []}}]
+    inside = [{"restart": False}, {"plan": {"changes": [], "warnings": [], "left_out": {}}}]
     return [
         {"found": found},
         {"account": owner | {"config_differs": False, "texts": [CERTIFICATE]}},

@@ -29,13 +29,22 @@ READY = platform(SERVICES, FEATURES)
 
 
 def plan(
-    *settings, state=READY, owner=None, variables=None, network=None, described=None, **changes
+    *settings,
+    state=READY,
+    owner=None,
+    variables=None,
+    network=None,
+    described=None,
+    omitted_tags=(),
+    **changes,
 ):
     envs = [environment(f"env{n}", "wsl2", **s) for n, s in enumerate(settings or [{}])]
     envs = [env | (described or {}) for env in envs]
     found = findings(questions(envs, RULES), **changes) | {"platform": state}
     account = OWNER | {"config_differs": False, "texts": []} | (owner or {})
-    return make_plan(envs, found, account, RULES, variables or {}, network)
+    return make_plan(
+        envs, found, account, RULES, variables or {}, network, omitted_tags=omitted_tags
+    )
 
 
 def installers(steps):

@@ -85,10 +85,10 @@ def environments(*settings, described=None):
     return [env | sizes | (described or {}) for env in envs]
 
 
-def plan(*settings, network=None, keep_downloads=False, described=None, **changes):
+def plan(*settings, network=None, keep_downloads=False, described=None, omitted_tags=(), **changes):
     envs = environments(*settings, described=described)
     found = findings(questions(envs, RULES), **changes)
-    return make_plan(envs, found, RULES, network or {}, keep_downloads)
+    return make_plan(envs, found, RULES, network or {}, keep_downloads, omitted_tags)
 
 
 def build_of(steps, name="env0"):

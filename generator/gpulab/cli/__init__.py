@@ -2,4 +2,5 @@
 
 from gpulab.earlier_names import moved_to
 
-__getattr__ = moved_to(app="gpulab.cli.commands", main="gpulab.cli.commands")
+_NAMES = "app main init guide resolve lock generate fetch doctor report"
+__getattr__ = moved_to(**dict.fromkeys(_NAMES.split(), "gpulab.cli.commands"))

@@ -214,7 +214,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Say why this machine cannot compute on its GPU, or what a log means."""
-    from gpulab.cli.doctor import examine
+    from gpulab.cli.examine import examine
 
     raise typer.Exit(examine(log, python, benchmark, as_json))
 

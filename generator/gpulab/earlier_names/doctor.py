@@ -1,1 +1,1 @@
-from gpulab.cli.doctor import *
+from gpulab.cli.examine import *

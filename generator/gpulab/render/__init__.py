@@ -2,4 +2,8 @@
 
 from gpulab.earlier_names import moved_to
 
-__getattr__ = moved_to(render_project="gpulab.render.ansible_project")
+__getattr__ = moved_to(
+    render_project="gpulab.render.ansible_project",
+    needed_roles="gpulab.shipped",
+    copy_blocks="gpulab.shipped",
+)

@@ -10,9 +10,9 @@ PLACE = Path("collections/ansible_collections/gpulab/lab")
 ENDINGS = (".py", ".ps1", ".psm1", ".cs", ".sh", ".ini", ".yml", ".md")
 
 
-def files_for(lab_folder: Path) -> dict[Path, bytes]:
+def files_for(lab_folder: Path | None) -> dict[Path, bytes]:
     """By their paths in the lab. In gpulab's own checkout the collection is the source, and no copy."""
-    if (lab_folder / PLACE).resolve() == COLLECTION:
+    if lab_folder and (lab_folder / PLACE).resolve() == COLLECTION:
         return {}
     folders = (COLLECTION / name for name in ("meta", "plugins", "roles"))
     found = [path for folder in folders for path in folder.rglob("*") if path.suffix in ENDINGS]

@@ -60,7 +60,7 @@ def without_users_scenario(folder: Path, files: dict[Path, bytes]) -> dict[Path,
     settings = SCENARIO / "molecule.yml"
     found = _found(folder / settings)
     if found and settings not in _read_manifest(folder) and found != _digest(files[settings]):
-        return {path: content for path, content in files.items() if path.parent != SCENARIO}
+        return {path: content for path, content in files.items() if SCENARIO not in path.parents}
     return files
 
 
