@@ -1,5 +1,38 @@
 """Reaches a WSL distribution through its Windows host's own connection and wsl.exe."""
 
+DOCUMENTATION = """
+name: gpulab_wsl
+short_description: Run tasks in a WSL distribution through its Windows host
+description:
+  - Connects to Windows over WinRM or SSH with the host's own connection variables, and runs each
+    command in the distribution with C(wsl.exe). The distribution needs no SSH server.
+  - Commands always run as root, so C(become) is ignored.
+  - If the variable C(gpulab_wsl_password) is set, it logs on as the distribution's owner with that
+    password. Otherwise Ansible must connect as the owner.
+author: The gpulab authors (!UNKNOWN)
+options:
+  owner:
+    description:
+      - The value C(plan.owner) from M(gpulab.lab.gpulab_wsl_plan). It names the distribution, the
+        account that owns it, and the connection to Windows.
+    type: dict
+    required: true
+    vars:
+      - name: gpulab_wsl_owner
+"""
+
+EXAMPLES = """
+- name: List the GPUs that the distribution sees
+  ansible.builtin.command: /usr/lib/wsl/lib/nvidia-smi -L
+  changed_when: false
+  vars:
+    ansible_connection: gpulab.lab.gpulab_wsl
+    ansible_python_interpreter: /usr/bin/python3
+    gpulab_wsl_owner: "{{ probe.plan.owner }}"
+"""
+
+# Ansible wants the documentation above the imports.
+# ruff: noqa: E402
 import base64
 import json
 import shlex
@@ -15,20 +48,6 @@ from ansible.template import Templar
 
 from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.owner import OwnerAction
 from ansible_collections.gpulab.lab.plugins.plugin_utils.wsl.platform import status_of
-
-DOCUMENTATION = """
-name: gpulab_wsl
-short_description: Run as root in a WSL distribution, over WinRM or SSH, with no sshd inside
-description:
-  - Each command is one PowerShell module on Windows, with the host's own connection variables.
-  - It is always root, so become is ignored.
-options:
-  owner:
-    description: From gpulab_wsl_plan. The distribution, its account, the host's connection and WSL's rules.
-    type: dict
-    required: true
-    vars: [{name: gpulab_wsl_owner}]
-"""
 
 
 class Connection(ConnectionBase):  # type: ignore[misc]
@@ -85,7 +104,8 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         self, cmd: str, in_data: bytes | None = None, sudoable: bool = True
     ) -> tuple[int, bytes, bytes]:
         self._connect()
-        assert self._windows
+        if not self._windows:
+            raise AnsibleError("The connection to Windows is not set up.")
         stdin = base64.b64encode(in_data or b"").decode()
         owner = self.get_option("owner")
         result = self._windows.as_owner(

@@ -31,6 +31,7 @@ EXAMPLES = """
     setup: "{{ probe.plan.setup }}"
   vars:
     ansible_connection: gpulab.lab.gpulab_wsl
+    ansible_python_interpreter: /usr/bin/python3
     gpulab_wsl_owner: "{{ probe.plan.owner }}"
 """
 

@@ -52,5 +52,5 @@ def add_to_list(tree: Path) -> None:
 
 def _is_cache(listed: FileList, path: str) -> bool:
     """Whether it is a listed folder's __pycache__, or lies in it."""
-    folder, found, _ = path.partition("/__pycache__")
+    folder, found, _rest = path.partition("/__pycache__")
     return bool(found) and folder in listed.folders

@@ -97,7 +97,8 @@ def is_folder(signature: str) -> bool:
 
 
 def _signature(path: str, folder: int | None = None) -> str:
-    mode, _, _, _, _, _, size, _, modified, _ = os.lstat(path, dir_fd=folder)
+    found = os.lstat(path, dir_fd=folder)
+    mode, size, modified = found.st_mode, found.st_size, found[stat.ST_MTIME]  # in whole seconds
     if stat.S_ISLNK(mode):
         return "-> " + os.readlink(path, dir_fd=folder).replace("/", "|")
     return f"{mode:o}" if stat.S_ISDIR(mode) else f"{mode:o} {size} {modified}"
@@ -110,7 +111,7 @@ def _path(parent: str, name: str) -> str:
 def _by_folder(signatures: dict[str, str]) -> dict[str, str]:
     folders: dict[str, list[str]] = {}
     for path, signature in signatures.items():
-        parent, _, name = path.rpartition("/")
+        parent, _slash, name = path.rpartition("/")
         folders.setdefault(parent, []).append(f"{name or '.'}/{signature.replace('/', '|')}")
     return {parent: "/".join(listed) for parent, listed in folders.items()}
 

@@ -204,7 +204,7 @@ def _flag_slow(rows: list[Row]) -> None:
                 alike = repr([name, env.get("gpus", [])[:1], env.get("stack"), leg.get("batch")])
                 peers[alike].append((row, name, leg["images_per_second"]))
     for group in (group for group in peers.values() if len(group) >= FEWEST_PEERS):
-        usual = statistics.median(speed for _, _, speed in group)
+        usual = statistics.median(speed for *_others, speed in group)
         for row, name, speed in group:
             if speed < SLOW_SHARE * usual:
                 row.slow.append(

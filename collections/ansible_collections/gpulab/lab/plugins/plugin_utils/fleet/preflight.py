@@ -59,7 +59,7 @@ def _other_card(expected: str, hardware: Data, models: card_names.Models) -> str
     named = [card for name in names for card in card_names.find(name, models)]
     # Without a driver, the PCI bus tells only the generation.
     majors = {capability.split(".")[0] for capability in capabilities}
-    same = set(named) & set(wanted) if named else majors & {c.split(".")[0] for _, c in wanted}
+    same = set(named) & set(wanted) if named else majors & {c.split(".")[0] for _name, c in wanted}
     return None if same else found or "no NVIDIA card"
 
 

@@ -28,7 +28,7 @@ def is_whole(path: str, compare_with_source: bool) -> bool:
     try:
         code = marshal.loads(data[HEADER_BYTES:])
         if compare_with_source and path.endswith(ENDING):
-            folder, _, name = path.rpartition("__pycache__")
+            folder, _cache, name = path.rpartition("__pycache__")
             source = folder + name[1 : -len(ENDING)] + ".py"
             return bool(code == compile(read(source), source, "exec", dont_inherit=True))
     except Exception:  # What marshal raises for garbage is not defined.

@@ -86,7 +86,7 @@ class Host:
 
     def _expanded(self, answers: dict[str, Answer]) -> dict[WinPath, Answer]:
         def expand(path: str) -> WinPath:
-            _, name, rest = path.split("%", 2)
+            _empty, name, rest = path.split("%", 2)
             return WinPath(self.found["folders"][name] + rest)
 
         return {expand(path): answer for path, answer in answers.items()}

@@ -78,7 +78,7 @@ def facts_of(machine: Machine) -> WindowsGpu:
 
 def driver_version(windows_version: str) -> str:
     """NVIDIA's number is the last five digits of Windows': 31.0.15.3699 is 536.99."""
-    *_, third, fourth = numbers(windows_version)
+    third, fourth = numbers(windows_version)[-2:]
     digits = f"{third}{fourth:04}"[-5:]
     return f"{digits[:3]}.{digits[3:]}"
 

@@ -141,7 +141,7 @@ def _plan_environment(host: Host, removal: Removal, name: str) -> None:
         )
 
 
-def _plan_everything(host: Host, removal: Removal, _: str) -> None:
+def _plan_everything(host: Host, removal: Removal, _name: str) -> None:
     layout, environments = host.layout, set(owned.builds(host).values())
     for variable in host.variables.names:
         host.variables.restore(variable)
