@@ -7,6 +7,7 @@ authors: [The gpulab authors]
 description: The roles, modules and plugins that a lab from gpulab uses to install and verify a GPU framework
 license_file: LICENSE
 tags: [infrastructure, linux, windows]
+build_ignore: [tests]
 dependencies:
   ansible.windows: ">=3.0.0"
   community.windows: ">=3.0.0"
