@@ -23,7 +23,6 @@ options:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from typing import Any
 
 from ansible_collections.gpulab.lab.plugins.plugin_utils.fleet import (

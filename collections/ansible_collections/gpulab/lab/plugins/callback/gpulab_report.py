@@ -29,7 +29,6 @@ options:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field

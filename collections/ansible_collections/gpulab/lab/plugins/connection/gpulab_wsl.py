@@ -32,7 +32,6 @@ EXAMPLES = """
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import base64
 import json
 import shlex

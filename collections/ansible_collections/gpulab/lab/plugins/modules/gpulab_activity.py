@@ -42,7 +42,6 @@ boot_id:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import os
 from pathlib import Path
 from typing import Any

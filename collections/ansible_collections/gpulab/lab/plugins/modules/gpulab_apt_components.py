@@ -36,7 +36,6 @@ EXAMPLES = """
 RETURN = ""
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 

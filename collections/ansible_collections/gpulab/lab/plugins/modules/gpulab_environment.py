@@ -50,7 +50,6 @@ path:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 

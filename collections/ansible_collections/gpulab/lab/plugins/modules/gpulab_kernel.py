@@ -56,7 +56,6 @@ is_signed:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 

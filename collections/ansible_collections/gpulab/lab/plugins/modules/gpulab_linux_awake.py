@@ -33,7 +33,6 @@ EXAMPLES = """
 RETURN = ""
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import contextlib
 import time
 from pathlib import Path

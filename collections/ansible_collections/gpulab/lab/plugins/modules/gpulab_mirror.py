@@ -77,7 +77,6 @@ plan:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import importlib
 import sys
 from pathlib import Path

@@ -41,7 +41,6 @@ EXAMPLES = """
 RETURN = ""
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import json
 from pathlib import Path
 from typing import Any

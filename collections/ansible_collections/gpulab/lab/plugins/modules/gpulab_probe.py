@@ -34,7 +34,6 @@ plan:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import base64
 import gc
 import json

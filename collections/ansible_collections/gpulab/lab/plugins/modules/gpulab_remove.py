@@ -67,7 +67,6 @@ needs_root:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 import os
 from typing import Any
 

@@ -48,7 +48,6 @@ EXAMPLES = """
 RETURN = ""
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule

@@ -46,7 +46,6 @@ deleted:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 

@@ -63,7 +63,6 @@ gpulab_report:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule

@@ -50,7 +50,6 @@ restart:
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule

@@ -12,7 +12,6 @@ author: The gpulab authors (!UNKNOWN)
 """
 
 # Ansible wants the documentation above the imports.
-# ruff: noqa: E402
 from pathlib import Path
 from typing import Any
 

@@ -7,11 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypedDict
 
-from ansible_collections.gpulab.lab.plugins.module_utils.linux import (
-    HostError,
-    Result,
-    short_id,
-)
+from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, Result, short_id
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.inputs import (
     LinuxEnvironment,
     Network,
