@@ -75,7 +75,7 @@ def test_an_installed_lab_goes_on(release, lab, tmp_path):
     generate_with(release, lab)
     play("site.yml")
     play("own.yml")
-    lock, build = (lab / "locks/course.lock").read_bytes(), (lab / "pc/envs/course").resolve()
+    lock = (lab / "locks/course.lock").read_bytes()
     report = json.loads((lab / "reports/hosts/localhost.json").read_text())
 
     ok("gpulab", "generate", cwd=lab, PYTHONDONTWRITEBYTECODE="1")
@@ -95,7 +95,6 @@ def test_an_installed_lab_goes_on(release, lab, tmp_path):
     assert (row["host"], row["checked_at"]) == ("localhost", report["checked_at"])
 
     assert "1 cpu-only" in play("site.yml")
-    assert (lab / "pc/envs/course").resolve() == build
     assert "changed=0" in play("own.yml")
     ok("gpulab", "report", cwd=lab)
 

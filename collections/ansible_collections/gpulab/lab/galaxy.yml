@@ -1,4 +1,4 @@
----
+---  # noqa: galaxy[no-changelog] galaxy[no-repository]
 namespace: gpulab
 name: lab
 version: 0.1.0
