@@ -28,7 +28,7 @@ def verify(tmp_path):
     def run(framework, **variables):
         variables |= {"verify_python": PYTHON, "verify_frameworks": [framework]}
         (tmp_path / "ansible.cfg").write_text((ROOT / "ansible.cfg").read_text())
-        for name in ("playbooks", "plugins", "roles", "lab"):
+        for name in ("playbooks", "collections", "roles", "lab"):
             (tmp_path / name).symlink_to(ROOT / name)
         playbook = ["ansible-playbook", ROOT / "playbooks/verify.yml", "--limit", "localhost"]
         done = subprocess.run(
