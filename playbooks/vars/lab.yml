@@ -589,7 +589,7 @@ gpulab_linux:
       - --allow-installation-with-running-driver
   newest_kernels:
     '470': '6.9'
-  checker_id: '577447390985'
+  checker_id: 2c8652c79403
   runfiles:
     - name: nvidia-driver-580
       version: 580.173.02
@@ -794,4 +794,4 @@ gpulab_windows:
       file: null
       sha256: null
       size: null
-  checker_id: '577447390985'
+  checker_id: 2c8652c79403

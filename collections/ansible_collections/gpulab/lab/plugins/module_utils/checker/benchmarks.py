@@ -43,7 +43,7 @@ def matrix_products(framework: Framework, device: Device, limits: Data) -> Dict[
         matrix = framework.put(np.tile(values, (size // BLOCK, size // BLOCK)), device)
 
         def burst(count: int) -> Any:
-            for _ in range(count):
+            for _round in range(count):
                 result = framework.library_matmul(matrix, matrix)
             framework.wait(result)
             return result
@@ -54,7 +54,7 @@ def matrix_products(framework: Framework, device: Device, limits: Data) -> Dict[
             if times[0] > SHORT_SECONDS:
                 return statistics.median(_repeated(lambda: burst(1), 5, PRECISION_SECONDS))
             # Several at once hide the cost of a call. The rests keep the card below its power limit.
-            for _ in range(5):
+            for _round in range(5):
                 time.sleep(times[-1] * BURST)
                 times.append(_timed(lambda: burst(BURST)) / BURST)
             return statistics.median(times[1:])
@@ -88,7 +88,7 @@ def vgg16_model(keras: Any) -> Any:
     layers, drawn = keras.layers, {"kernel_initializer": _weights}
     inputs = values = layers.Input((224, 224, 3))
     for filters, count in ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3)):
-        for _ in range(count):
+        for _round in range(count):
             values = layers.Conv2D(filters, 3, padding="same", activation="relu", **drawn)(values)
         values = layers.MaxPooling2D()(values)
     values = layers.Flatten()(values)

@@ -109,7 +109,7 @@ class Context:
 
     def _median(self, copy: Callable[[], None]) -> float:
         times = []
-        for _ in range(9):
+        for _round in range(9):
             start = time.perf_counter()
             copy()
             self._call("cuCtxSynchronize")

@@ -192,7 +192,7 @@ def holders() -> str:
     except (OSError, subprocess.SubprocessError):
         return ""
     rows = (line.partition(", ") for line in output.decode(errors="replace").splitlines())
-    names = [f"{name} (process {pid})" for pid, _, name in rows if pid.isdigit()]
+    names = [f"{name} (process {pid})" for pid, _comma, name in rows if pid.isdigit()]
     return f" by {', '.join(names[:3])}" if names else ""
 
 

@@ -120,7 +120,7 @@ def _named(text: bytes, marks: Dict[str, List[Sign]]) -> List[str]:
         for sign in signs
         for match in sign.matches(text)
     ]
-    return [name for _, name in sorted(places)]
+    return [name for _place, name in sorted(places)]
 
 
 def _evidence(text: bytes, position: int) -> str:

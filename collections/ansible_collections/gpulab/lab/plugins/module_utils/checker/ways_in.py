@@ -97,6 +97,7 @@ def after_login(seconds: float, script: str) -> Data:
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         timeout=seconds,
+        check=False,
     )
     shown = os.fsdecode(done.stdout).partition(f"\n{MARK}\n")[2]
     environment, python = [*shown.splitlines(), "", ""][:2]
