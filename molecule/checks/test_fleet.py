@@ -41,7 +41,8 @@ def ask(lab):
 
 def test_each_vendors_file_left_upstream_once(lab):
     paths = [path for path, _ in upstream.served(lab.scenario.work / "server.pid")]
-    assert list(Counter(paths).values()) == [1, 1, 1]
+    # CUDA, cuDNN and the two drivers. TensorRT comes from the controller.
+    assert list(Counter(paths).values()) == [1, 1, 1, 1]
 
 
 def test_it_is_read_only_and_for_the_lab_alone(ask):
