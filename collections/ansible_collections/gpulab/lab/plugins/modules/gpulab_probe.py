@@ -35,6 +35,7 @@ plan:
 
 # Ansible wants the documentation above the imports.
 import base64
+import ctypes
 import gc
 import json
 import os
@@ -47,8 +48,8 @@ if __name__ == "__main__":
     # It is too short-lived to gain from collecting garbage, or from tidying up at its end.
     gc.disable()
     asked = json.loads(ARGUMENTS)
-    # In memory, since the probe must also answer on a full disk.
-    program = os.memfd_create("gpulab-probe")
+    # In memory, since the probe must also answer on a full disk. conda's Pythons lack os.memfd_create.
+    program = ctypes.CDLL(None).memfd_create(b"gpulab-probe", 0)
     os.write(program, base64.b64decode(asked["program"]))
     probe = runpy.run_path(f"/proc/self/fd/{program}")["probe"]
     print(json.dumps(probe(**asked["request"])), flush=True)
