@@ -12,7 +12,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ansible_collections.gpulab.lab.plugins.plugin_utils import sources, tags
+from ansible_collections.gpulab.lab.plugins.plugin_utils import left_out, sources, tags
 from ansible_collections.gpulab.lab.plugins.plugin_utils.packages import with_sources
 
 # Ansible loads this file once, before it forks for each host.
@@ -52,7 +52,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         if plan := result.get("plan"):
             for warning in plan.pop("warnings"):
                 Display().warning(f"{host_name}: {warning}")
-            result |= tags.noted(plan.pop("left_out").values(), host_name)
+            result |= left_out.noted(plan.pop("left_out").values(), host_name)
             result["changed"] = self._task.check_mode and bool(plan["changes"])
             result["diff"] = {"prepared": "".join(f"+ {change}\n" for change in plan["changes"])}
         return result

@@ -1,8 +1,9 @@
-"""Which steps of a stack `--tags` and `--skip-tags` leave out of a run."""
+"""Which steps of a stack `--tags` and `--skip-tags` leave out of a run.
+
+Every gpulab command imports this file, so it must not import Ansible, which is slow to load.
+"""
 
 from collections.abc import Collection, Mapping
-
-from ansible.utils.display import Display
 
 STEP_TAGS = ("driver", "vc_redist", "visual_studio", "wsl", "cuda", "cudnn", "tensorrt", "python")
 
@@ -16,11 +17,3 @@ def omitted_tags(task_vars: Mapping[str, Collection[str]]) -> list[str]:
     if "all" in asked or not chosen:
         chosen = list(STEP_TAGS)
     return [tag for tag in STEP_TAGS if tag not in chosen or tag in skipped]
-
-
-def noted(left_out: Collection[str], host_name: str) -> dict[str, list[str]]:
-    """The part of a task's result that keeps the host's report from passing."""
-    if not left_out:
-        return {}
-    Display().warning(f"{host_name}: This run's tags leave out: {'; '.join(left_out)}")
-    return {"gpulab_left_out": list(left_out)}

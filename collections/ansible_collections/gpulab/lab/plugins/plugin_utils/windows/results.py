@@ -7,7 +7,7 @@ from typing import Any
 from ansible.utils.display import Display
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, Result
-from ansible_collections.gpulab.lab.plugins.plugin_utils.tags import noted
+from ansible_collections.gpulab.lab.plugins.plugin_utils.left_out import noted
 
 from .preflight import RefusalError
 from .probed import Stored
