@@ -1,6 +1,7 @@
 """Downloads from a server that is overloaded or breaks off."""
 
 import hashlib
+import socket
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -12,6 +13,8 @@ import yaml
 
 from ansible_collections.gpulab.lab.plugins.module_utils.linux import HostError, tools, transfer
 from ansible_collections.gpulab.lab.plugins.module_utils.linux.store import Registries
+from gpulab.errors import SettingError
+from gpulab.lock.sdists import inspect_sdist
 from support import REPOSITORY
 
 PAGE = b'<a href="six-1.whl">six</a>'
@@ -58,6 +61,55 @@ def test_asking_again_has_an_end(tmp_path, status, asked):
     with answering(statuses) as url, pytest.raises(transfer.TransferError, match=str(status)):
         transfer.download(url, tmp_path / "file", "0" * 64)
     assert 20 - len(statuses) == asked
+
+
+def breaking(faults):
+    """Each request meets the next fault. Once there is none left, the page comes whole."""
+
+    def answer(request):
+        fault = faults.pop(0) if faults else None
+        if fault == "silence":
+            request.connection.recv(1)
+        elif fault in (404, 503):
+            request.send_error(fault)
+        elif fault != "hangs up":
+            request.send_response(200)
+            request.send_header("Content-Length", len(PAGE))
+            request.end_headers()
+            request.wfile.write(PAGE[:5] if fault == "ends early" else PAGE)
+
+    return serving(answer)
+
+
+@pytest.mark.parametrize("fault", [503, "hangs up", "ends early"])
+def test_an_index_page_is_asked_for_again_after_a_fault_that_may_pass(fault):
+    with breaking([fault, fault]) as url:
+        assert Registries(url, "").link("six", bool) == f"{url}/six/six-1.whl"
+
+
+def test_an_index_page_is_asked_for_again_after_a_failed_name_lookup(monkeypatch):
+    def fail_once(*arguments):
+        monkeypatch.undo()
+        raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+
+    with breaking([]) as url:
+        monkeypatch.setattr(socket, "getaddrinfo", fail_once)
+        assert Registries(url, "").link("six", bool) == f"{url}/six/six-1.whl"
+
+
+@pytest.mark.parametrize(("fault", "asked"), [("ends early", 3), (404, 1), ("silence", 1)])
+def test_asking_for_an_index_page_has_an_end(monkeypatch, fault, asked):
+    if fault == "silence":
+        monkeypatch.setattr(transfer, "TIMEOUT", 1)
+    faults = [fault] * 20
+    with breaking(faults) as url, pytest.raises(transfer.TransferError, match=f"{url}/six/: "):
+        Registries(url, "").link("six", bool)
+    assert 20 - len(faults) == asked
+
+
+def test_a_source_package_that_ends_early_is_named():
+    with breaking(["ends early"]) as url, pytest.raises(SettingError, match=r"read six-1\.tar"):
+        inspect_sdist(f"{url}/six-1.tar.gz", "0" * 64)
 
 
 def test_nothing_is_still_at_work_once_a_pythons_install_has_failed(tmp_path):

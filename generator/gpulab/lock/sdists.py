@@ -1,6 +1,7 @@
 """Looks inside a source-only package, without running any of it."""
 
 import hashlib
+import http.client
 import io
 import tarfile
 import tomllib
@@ -35,7 +36,13 @@ def inspect_sdist(url: str, sha256: str) -> Source:
             raise OSError("its checksum is not the one that the index gives")
         paths, pyproject = _contents(io.BytesIO(content))
         requires = declared(pyproject)
-    except (OSError, ValueError, tarfile.TarError, zipfile.BadZipFile) as error:
+    except (
+        OSError,
+        ValueError,
+        http.client.HTTPException,
+        tarfile.TarError,
+        zipfile.BadZipFile,
+    ) as error:
         raise SettingError(
             "packages",
             f"cannot read {name}: {error}",

@@ -65,13 +65,9 @@ class Registries:
         page = f"{self.index.rstrip('/')}/{project}/"
         if page.startswith("file:"):  # A folder has no server to find its index page.
             page += "index.html"
-        try:
-            with transfer.request(page, Accept="text/html") as answer:
-                links = re.findall(r'href="([^"]+)"', answer.read().decode(errors="replace"))
-                base = page if answer.url == transfer.public(page) else answer.url
-        except OSError as error:
-            raise TransferError(f"{transfer.public(page)}: {error}") from None
-        for link in map(html.unescape, links):
+        text, address = transfer.index_page(page)
+        base = page if address == transfer.public(page) else address
+        for link in map(html.unescape, re.findall(r'href="([^"]+)"', text)):
             if is_wanted(link):
                 return urljoin(base, link.partition("#")[0])
         raise TransferError(

@@ -8,6 +8,7 @@ import hashlib
 import http.client
 import os
 import re
+import socket
 import ssl
 import threading
 import time
@@ -22,6 +23,10 @@ from urllib.parse import unquote, urlsplit
 BLOCK, TIMEOUT, TRIES = 1 << 20, 60, 4
 # Request Timeout and Too Many Requests, which a whole room at once can cause.
 ASK_AGAIN = (408, 429)
+# A lab reads hundreds of index pages. To report a dead index soon, a page gets fewer tries than a
+# file, and no second try after a timeout.
+PAGE_TRIES = 3
+CONNECTION_FAULTS = (ConnectionError, socket.gaierror, ssl.SSLEOFError, http.client.HTTPException)
 WEB_PAGE = re.compile(
     rb"(?i)(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)*<(!doctype|html|head|script|meta)", re.S
 )
@@ -85,6 +90,27 @@ def request(url: str, method: str = "GET", **headers: str) -> Any:
 
 def public(url: str) -> str:
     return re.sub(r"(?<=://)[^/]*@", "", url, count=1)
+
+
+def index_page(url: str) -> tuple[str, str]:
+    """Its text, and its address after any redirects."""
+    attempt = 0
+    while True:
+        try:
+            with request(url, Accept="text/html") as answer:
+                return answer.read().decode(errors="replace"), answer.url
+        except (OSError, http.client.HTTPException) as error:
+            if attempt == PAGE_TRIES - 1 or not _may_pass(error):
+                raise TransferError(f"{public(url)}: {error}") from None
+        time.sleep(attempt)
+        attempt += 1
+
+
+def _may_pass(error: Exception) -> bool:
+    if isinstance(error, urllib.error.HTTPError):
+        return error.code >= 500
+    cause = error.reason if isinstance(error, urllib.error.URLError) else error
+    return isinstance(cause, CONNECTION_FAULTS)
 
 
 def size_of(url: str) -> int | None:
