@@ -88,8 +88,10 @@ def test_an_index_page_is_asked_for_again_after_a_fault_that_may_pass(fault):
 
 
 def test_an_index_page_is_asked_for_again_after_a_failed_name_lookup(monkeypatch):
+    real_lookup = socket.getaddrinfo
+
     def fail_once(*arguments):
-        monkeypatch.undo()
+        monkeypatch.setattr(socket, "getaddrinfo", real_lookup)
         raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
 
     with breaking([]) as url:
